@@ -1,0 +1,1 @@
+"""Published files and a lab's own, turned into cohorts."""

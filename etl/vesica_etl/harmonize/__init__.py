@@ -1,0 +1,1 @@
+"""Gene ids, scales, clinical vocabularies and endpoints, in one form."""

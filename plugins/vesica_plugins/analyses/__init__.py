@@ -1,0 +1,1 @@
+"""One registered analysis a module."""
