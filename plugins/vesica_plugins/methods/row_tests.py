@@ -1,0 +1,138 @@
+"""Two-sided tests of every row of a matrix, features by samples.
+
+Groups are integer codes: 0 is the reference, and a negative code leaves the sample out. NaN is
+missing, row by row. What cannot be estimated is NaN.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+# Below this size of both groups, and without ties, the rank-sum test is exact, as in R.
+EXACT_BELOW = 50
+
+
+@dataclass(frozen=True)
+class RowTests:
+    """One value per row. Each test says what its effect is."""
+
+    effect: Floats
+    p_value: Floats
+    n: NDArray[np.int64]
+
+
+def ranks(values: ArrayLike) -> Floats:
+    """Ranks within each row, from 1. Ties share their mean rank, and NaN stays NaN."""
+    rows = np.atleast_2d(np.asarray(values, dtype=np.float64))
+    order = np.argsort(rows, axis=1)
+    ordered = np.take_along_axis(rows, order, axis=1)
+    starts_run = np.ones(rows.shape, dtype=bool)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(starts_run)
+    lengths = np.diff(starts, append=rows.size)
+    mean_ranks = np.repeat(starts % max(rows.shape[1], 1) + (lengths + 1) / 2, lengths)
+    result = np.empty(rows.shape)
+    np.put_along_axis(result, order, mean_ranks.reshape(rows.shape), axis=1)
+    result[np.isnan(rows)] = np.nan
+    return result
+
+
+def rank_sum_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
+    """Wilcoxon's test of group 1 against group 0, as R's `wilcox.test`.
+
+    The effect is the rank-biserial correlation, 2 AUC − 1: positive where group 1 is higher.
+    """
+    rows, members = _grouped(values, groups, n_groups=2)
+    sizes, sums, squares = _rank_sums(rows, members)
+    n, pairs = sizes.sum(axis=1), sizes.prod(axis=1)
+    shift = sums[:, 1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        deviation = np.sqrt(pairs * squares / (n * (n - 1)))
+        p = 2 * special.ndtr(-np.maximum(np.abs(shift) - 0.5, 0) / deviation)
+        effect = 2 * shift / pairs
+    is_small_and_untied = (sizes.max(axis=1) < EXACT_BELOW) & (12 * squares == n**3 - n)
+    exact = np.flatnonzero(is_small_and_untied & (pairs > 0))
+    if len(exact):
+        p[exact] = _exact_rank_sum(rows[exact], members)
+    return RowTests(effect, p, n.astype(np.int64))
+
+
+def kruskal_wallis(values: ArrayLike, groups: ArrayLike) -> RowTests:
+    """Any number of groups. The effect is ε², the share of the ranks' variance between groups."""
+    sizes, sums, squares = _rank_sums(*_grouped(values, groups))
+    n, df = sizes.sum(axis=1), (sizes > 0).sum(axis=1) - 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = (sums**2 / np.maximum(sizes, 1)).sum(axis=1) / squares
+    share[df < 1] = np.nan
+    return RowTests(share, special.chdtrc(df, share * (n - 1)), n.astype(np.int64))
+
+
+def welch_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
+    """Welch's t-test. The effect is the mean of group 1 minus that of group 0."""
+    rows, members = _grouped(values, groups, n_groups=2)
+    rows = _centred(rows)
+    sizes = ~np.isnan(rows) @ members
+    rows = np.nan_to_num(rows)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = rows @ members / sizes
+        errors = np.maximum(rows**2 @ members / sizes - means**2, 0) / (sizes - 1)
+        df = errors.sum(axis=1) ** 2 / (errors**2 / (sizes - 1)).sum(axis=1)
+        difference = means[:, 1] - means[:, 0]
+        p = 2 * special.stdtr(df, -np.abs(difference) / np.sqrt(errors.sum(axis=1)))
+    return RowTests(difference, p, sizes.sum(axis=1).astype(np.int64))
+
+
+def correlate(
+    values: ArrayLike, other: ArrayLike, method: Literal["spearman", "pearson"] = "spearman"
+) -> RowTests:
+    """Each row against the vector `other`, over the samples that both have; p is from Student's t."""
+    rows = np.atleast_2d(np.asarray(values, dtype=np.float64))
+    vector = np.asarray(other, dtype=np.float64)
+    rows, partner = rows[:, ~np.isnan(vector)], vector[None, ~np.isnan(vector)]
+    missing = np.isnan(rows)
+    if missing.any():
+        partner = np.where(missing, np.nan, partner)
+    if method == "spearman":
+        rows, partner = ranks(rows), ranks(partner)
+    rows, partner = np.nan_to_num(_centred(rows)), np.nan_to_num(_centred(partner))
+    n = (~missing).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scale = np.sqrt(np.vecdot(rows, rows) * np.vecdot(partner, partner))
+        r = np.where(n > 2, np.clip(np.vecdot(rows, partner) / scale, -1, 1), np.nan)
+    return RowTests(r, special.betainc((n - 2) / 2, 0.5, 1 - r**2), n)
+
+
+def _grouped(
+    values: ArrayLike, groups: ArrayLike, n_groups: int | None = None
+) -> tuple[Floats, Floats]:
+    """The grouped samples' values, and their indicators, samples by groups."""
+    codes = np.asarray(groups, dtype=np.intp)
+    kept = codes >= 0
+    members = np.eye(n_groups or codes.max(initial=0) + 1)[codes[kept]]
+    return np.atleast_2d(np.asarray(values))[:, kept].astype(np.float64), members
+
+
+def _centred(rows: Floats) -> Floats:
+    # Shifting by a value of the row first leaves a constant row exactly zero.
+    shifted = rows - np.fmax.reduce(rows, axis=1, keepdims=True, initial=-np.inf)
+    present = (~np.isnan(rows)).sum(axis=1, keepdims=True)
+    return shifted - np.nansum(shifted, axis=1, keepdims=True) / np.maximum(present, 1)
+
+
+def _rank_sums(rows: Floats, members: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each group's size and sum of centred ranks, and each row's sum of their squares."""
+    sizes = ~np.isnan(rows) @ members
+    centred = np.nan_to_num(ranks(rows) - (sizes.sum(axis=1, keepdims=True) + 1) / 2)
+    return sizes, centred @ members, np.vecdot(centred, centred)
+
+
+def _exact_rank_sum(rows: Floats, members: Floats) -> Floats:
+    from scipy.stats import mannwhitneyu
+
+    first, second = (rows[:, member > 0] for member in members.T)
+    return mannwhitneyu(first, second, axis=1, method="exact", nan_policy="omit").pvalue
