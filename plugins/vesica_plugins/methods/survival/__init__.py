@@ -1,1 +1,1 @@
-"""Survival statistics on arrays. Throughout, a higher score means a higher risk, and ties are Efron's."""
+"""Survival statistics on arrays. A higher score means a higher risk; ties follow Efron."""

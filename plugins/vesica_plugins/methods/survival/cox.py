@@ -39,6 +39,10 @@ class CoxFit:
     def degrees_of_freedom(self) -> int:
         return int((~self.aliased).sum())
 
+    def predict(self, x: Floats) -> Floats:
+        """The linear predictor. Not by BLAS, which may round equal rows apart and break ties."""
+        return (x * self.weights).sum(axis=1)
+
     def term(self, index: int) -> Estimate:
         return Estimate(float(self.coef[index]), float(self.se[index]))
 

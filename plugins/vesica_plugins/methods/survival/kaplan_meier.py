@@ -33,16 +33,14 @@ class Curve:
         return np.append(start, steps)[np.searchsorted(self.time, time, side=side)]
 
     @property
-    def _greenwood(self) -> Floats:
+    def greenwood(self) -> Floats:
         survivors = self.at_risk - self.events
         return np.where(survivors > 0, self.events / (self.at_risk * np.maximum(survivors, 1)), 0)
 
     @property
     def band(self) -> tuple[Floats, Floats]:
         """Pointwise 95% limits on the log scale, as R's default. NaN once the curve is at zero."""
-        factor = np.where(
-            self.survival > 0, np.exp(Z95 * np.sqrt(self._greenwood.cumsum())), np.nan
-        )
+        factor = np.where(self.survival > 0, np.exp(Z95 * np.sqrt(self.greenwood.cumsum())), np.nan)
         return self.survival / factor, np.minimum(self.survival * factor, 1.0)
 
     def median(self) -> tuple[float, float, float]:
@@ -63,7 +61,7 @@ class Curve:
             np.diff(np.minimum(np.r_[0.0, self.time, horizon], horizon)) * np.r_[1, self.survival]
         )
         remaining = areas[::-1].cumsum()[::-1]
-        return Estimate(float(remaining[0]), float(np.sqrt(remaining[1:] ** 2 @ self._greenwood)))
+        return Estimate(float(remaining[0]), float(np.sqrt(remaining[1:] ** 2 @ self.greenwood)))
 
 
 def _counts(time: ArrayLike, event: ArrayLike) -> tuple[Floats, Ints, Ints, Ints]:
