@@ -1,0 +1,142 @@
+"""The LASSO and elastic-net Cox model: its path, cross-validation, and repeats of that.
+
+The conventions are glmnet's: features standardised within each fit, Breslow's ties, 100 penalties,
+and a fold's deviance as what its patients add to the whole (Verweij and van Houwelingen), per death.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vesica_plugins.methods.lasso_solver import Floats, Indices, solve
+
+Rule = Literal["min", "1se"]
+
+PENALTIES = 100
+# Largest violation of the conditions for the optimum, per patient, on standardised features.
+MODEL_TOLERANCE = 1e-8
+FOLD_TOLERANCE = 2e-5
+# The search ends when both of these lie behind the lowest deviance: what follows only overfits.
+PATIENCE_STEPS = 10
+PATIENCE_RATIO = 0.5
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The cross-validated deviance at the first penalties of the path."""
+
+    deviance: Floats
+    se: Floats
+
+    def best(self, rule: Rule) -> int:
+        """The step of the lowest deviance, or the first within one standard error of it."""
+        lowest = int(np.argmin(self.deviance))
+        if rule == "min":
+            return lowest
+        return int(np.argmax(self.deviance <= self.deviance[lowest] + self.se[lowest]))
+
+
+@dataclass
+class Lasso:
+    """Penalised Cox models of one data set, fitted only as far along the path as is asked for.
+
+    `features` is features by patients, with no missing value. `alpha` is the share of the penalty
+    on absolute values: 1 is the LASSO.
+    """
+
+    features: NDArray[np.floating]
+    days: NDArray[np.floating]
+    event: NDArray[np.bool_]
+    alpha: float = 1.0
+    penalties: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._order = np.argsort(-self.days, kind="stable")
+        x = np.ascontiguousarray(self.features[:, self._order], dtype=np.float64)
+        spread = np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), np.inf)
+        self._x = (x - x.mean(axis=1, keepdims=True)) / spread[:, None]
+        self._spread, self._squares = spread, self._x**2
+        self._event = self.event[self._order].astype(np.float64)
+        backwards = -self.days[self._order]
+        self._last_tied = np.searchsorted(backwards, backwards, side="right") - 1
+
+        everyone = np.ones((1, len(self.days)))
+        largest = np.abs(self._null_gradients(everyone)).max() / len(self.days) / self.alpha
+        smallest = 0.01 if len(self.days) < len(x) else 1e-4
+        self.penalties = largest * np.geomspace(1, smallest, PENALTIES)
+        self._models = self._walk(everyone, MODEL_TOLERANCE)
+        self._path: list[Floats] = []
+
+    def path(self, steps: int) -> Floats:
+        """Coefficients per unit of each feature, steps by features; fewer steps if it saturates."""
+        while len(self._path) < steps and (fitted := next(self._models, None)):
+            self._path.append(fitted[0][0] / self._spread)
+        return np.array(self._path[:steps])
+
+    def cross_validate(self, folds: Indices, whole_path: bool = False) -> Curve:
+        """`folds` numbers each patient's fold from 0. Every fold must hold a death."""
+        weights = (folds[self._order] != np.arange(folds.max() + 1)[:, None]).astype(np.float64)
+        held_out = (1 - weights) @ self._event
+        shares = held_out / held_out.sum()
+        dead = np.flatnonzero(self._event)
+        ends, trained = self._last_tied[dead], weights[:, dead]
+        saturated = self._saturated(weights) - self._saturated(np.ones_like(weights[:1]))
+        rows, means = [], []
+        for step, (_, predictors) in enumerate(self._walk(weights, FOLD_TOLERANCE)):
+            risks = np.exp(predictors)
+            whole = predictors[:, dead] - np.log(risks.cumsum(axis=1)[:, ends])
+            at_risk = np.maximum((risks * weights).cumsum(axis=1)[:, ends], 1e-300)
+            part = trained * (predictors[:, dead] - np.log(at_risk))
+            rows.append(2 * ((part - whole).sum(axis=1) - saturated) / held_out)
+            means.append(rows[-1] @ shares)
+            if not whole_path and self._is_far_past(int(np.argmin(means)), step):
+                break
+        variance = (np.array(rows) - np.array(means)[:, None]) ** 2 @ shares
+        return Curve(np.array(means), np.sqrt(variance / (len(shares) - 1)))
+
+    def _is_far_past(self, lowest: int, step: int) -> bool:
+        halved = self.penalties[step] <= PATIENCE_RATIO * self.penalties[lowest]
+        return step - lowest >= PATIENCE_STEPS and bool(halved)
+
+    def _deaths(self, weights: Floats) -> Floats:
+        n = len(self._event)
+        return np.array([np.bincount(self._last_tied, row * self._event, n) for row in weights])
+
+    def _saturated(self, weights: Floats) -> Floats:
+        """The highest log likelihood that tied deaths allow, for each fit."""
+        deaths = self._deaths(weights)
+        return -(deaths * np.log(np.maximum(deaths, 1))).sum(axis=1)
+
+    def _null_gradients(self, weights: Floats) -> Floats:
+        jumps = self._deaths(weights) / np.maximum(weights.cumsum(axis=1), 1)
+        hazards = jumps[:, ::-1].cumsum(axis=1)[:, ::-1]
+        return (weights * (self._event - hazards)) @ self._x.T
+
+    def _walk(self, weights: Floats, tolerance: float) -> Iterator[tuple[Floats, Floats]]:
+        """Each fit's coefficients and linear predictor, penalty by penalty, while all converge."""
+        sizes = weights.sum(axis=1, keepdims=True)
+        variance = weights @ self._squares.T / sizes - (weights @ self._x.T / sizes) ** 2
+        # Standardising within a fit only rescales its penalties. A constant has no gradient.
+        variance[variance < 1e-10] = 1.0
+        l1, l2 = sizes * self.alpha * np.sqrt(variance), sizes * (1 - self.alpha) * variance
+        died, deaths = weights * self._event, self._deaths(weights)
+        betas, predictors = np.zeros_like(variance), np.zeros_like(weights)
+        gradients, slack = self._null_gradients(weights), tolerance * float(sizes.min())
+        for penalty in self.penalties:
+            fits = zip(weights, died, deaths, penalty * l1, penalty * l2, strict=True)
+            for fit, *state in zip(fits, betas, predictors, gradients, strict=True):
+                if not solve(self._x, *fit, slack, *state):
+                    return
+            yield betas, predictors
+
+
+def draw_folds(event: NDArray[np.bool_], count: int, rng: np.random.Generator) -> Indices:
+    """Folds of equal size, with the deaths dealt evenly among them."""
+    shuffled = rng.permutation(len(event))
+    dealt = shuffled[np.argsort(~event[shuffled], kind="stable")]
+    folds = np.empty(len(event), dtype=np.int64)
+    folds[dealt] = np.arange(len(event)) % count
+    return folds

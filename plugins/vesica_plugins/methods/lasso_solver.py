@@ -1,0 +1,177 @@
+"""The kernel behind `lasso`: proximal Newton steps on the Cox likelihood, with Breslow's ties.
+
+Features are rows. Patients are columns, longest follow-up first, so that a risk set is a prefix.
+A fit leaves patients out by a weight of 0, so that every fold reads the same matrix.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+MAX_STEPS = 500
+MAX_SWEEPS = 1000
+# The curvature changes by at most exp(spread of the change in the linear predictor). So a step of
+# this spread always descends, and the curvature need only be renewed after that much drift.
+MAX_SPREAD = 1.0
+STALE_DRIFT = 0.5
+
+
+@_kernel
+def _residuals(
+    predictor: Floats, weight: Floats, died: Floats, deaths: Floats, work: Floats
+) -> None:
+    """Fill `work` with each patient's risk, risk set's total, hazard and martingale residual."""
+    total, top = 1e-300, predictor[0]
+    for i in range(len(predictor)):
+        top = max(top, predictor[i])
+    for i in range(len(predictor)):
+        work[0, i] = weight[i] * np.exp(predictor[i] - top)
+        total += work[0, i]
+        work[1, i] = total
+    hazard = 0.0
+    for i in range(len(predictor) - 1, -1, -1):
+        hazard += deaths[i] / work[1, i]
+        work[2, i] = hazard
+        work[3, i] = died[i] - work[0, i] * hazard
+
+
+@_kernel
+def _curvature(x: Floats, working: Indices, work: Floats) -> Floats:
+    """The exact Hessian. Nested risk sets make it one Gram matrix, by Welford's recurrence."""
+    n = x.shape[1]
+    root, inverse = np.zeros(n), np.zeros(n)
+    for i in range(1, n):
+        inverse[i] = 1.0 / work[1, i - 1]
+        root[i] = np.sqrt(work[0, i] * work[2, i] * work[1, i - 1] / work[1, i])
+    deviations = np.empty((len(working), n))
+    for a in range(len(working)):
+        j, running = working[a], 0.0
+        for i in range(n):
+            deviations[a, i] = root[i] * (x[j, i] - running * inverse[i])
+            running += work[0, i] * x[j, i]
+    return np.dot(deviations, deviations.T)
+
+
+@_kernel
+def _violation(gradient: float, beta: float, l1: float, l2: float) -> float:
+    """How far one coefficient is from its condition for the optimum."""
+    if beta == 0.0:
+        return abs(gradient) - l1
+    return abs(gradient - l2 * beta - (l1 if beta > 0 else -l1))
+
+
+@_kernel
+def _direction(
+    hessian: Floats,
+    slope: Floats,
+    working: Indices,
+    beta: Floats,
+    l1: Floats,
+    l2: Floats,
+    goal: float,
+) -> Floats:
+    """Coordinate descent on the penalised quadratic. Uses up `slope`."""
+    step = np.zeros(len(working))
+    for _ in range(MAX_SWEEPS):
+        settled = True
+        for a in range(len(working)):
+            j = working[a]
+            now = beta[j] + step[a]
+            if _violation(slope[a], now, l1[j], l2[j]) <= goal:
+                continue
+            settled = False
+            pull = slope[a] + hessian[a, a] * now
+            size = max(abs(pull) - l1[j], 0.0) / (hessian[a, a] + l2[j] + 1e-12)
+            target = size if pull > 0 else -size
+            step[a] = target - beta[j]
+            for b in range(len(working)):
+                slope[b] -= (target - now) * hessian[a, b]
+        if settled:
+            break
+    return step
+
+
+@_kernel
+def _move(x: Floats, working: Indices, step: Floats, beta: Floats, predictor: Floats) -> float:
+    """Take the step, or as much of it as is safe. Returns the spread of what it changed."""
+    change = np.zeros(len(predictor))
+    for a in range(len(working)):
+        if step[a] != 0.0:
+            j, amount = working[a], step[a]
+            for i in range(len(change)):
+                change[i] += amount * x[j, i]
+    low = high = change[0]
+    for i in range(len(change)):
+        low, high = min(low, change[i]), max(high, change[i])
+    share = 1.0 if high - low <= MAX_SPREAD else MAX_SPREAD / (high - low)
+    for a in range(len(working)):
+        beta[working[a]] += share * step[a]
+    for i in range(len(change)):
+        predictor[i] += share * change[i]
+    return share * (high - low)
+
+
+@_kernel
+def _admit(
+    gradient: Floats, beta: Floats, l1: Floats, l2: Floats, tolerance: float, working: Indices
+) -> int:
+    """List the features in the model and those that ask to enter. -1 if this is the optimum."""
+    size, optimal = 0, True
+    for j in range(len(beta)):
+        violated = _violation(gradient[j], beta[j], l1[j], l2[j]) > tolerance
+        optimal = optimal and not violated
+        if violated or beta[j] != 0.0:
+            working[size] = j
+            size += 1
+    return -1 if optimal else size
+
+
+@_kernel
+def solve(
+    x: Floats,
+    weight: Floats,
+    died: Floats,
+    deaths: Floats,
+    l1: Floats,
+    l2: Floats,
+    tolerance: float,
+    beta: Floats,
+    predictor: Floats,
+    gradient: Floats,
+) -> bool:
+    """Move `beta`, `predictor` and `gradient` to the optimum; False if it was not reached.
+
+    `deaths` counts the fit's deaths at each time, at the last patient of that time.
+    """
+    work, listed = np.empty((4, len(weight))), np.empty(len(beta), np.int64)
+    steps = 0
+    while steps < MAX_STEPS:
+        size = _admit(gradient, beta, l1, l2, tolerance, listed)
+        if size < 0:
+            return True
+        if steps == 0:
+            _residuals(predictor, weight, died, deaths, work)
+        working, slope = listed[:size], np.empty(size)
+        hessian, drift = _curvature(x, working, work), 0.0
+        while drift < STALE_DRIFT and steps < MAX_STEPS:
+            steps += 1
+            worst = 0.0
+            for a in range(size):
+                j, total = working[a], 0.0
+                for i in range(len(weight)):
+                    total += x[j, i] * work[3, i]
+                slope[a] = total
+                worst = max(worst, _violation(total, beta[j], l1[j], l2[j]))
+            if worst <= tolerance:
+                break
+            goal = max(0.5 * tolerance, 0.01 * worst)
+            step = _direction(hessian, slope, working, beta, l1, l2, goal)
+            drift += _move(x, working, step, beta, predictor)
+            _residuals(predictor, weight, died, deaths, work)
+        np.dot(x, work[3], gradient)
+    return False
