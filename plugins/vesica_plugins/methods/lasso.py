@@ -1,7 +1,7 @@
 """The LASSO and elastic-net Cox model: its path, cross-validation, and repeats of that.
 
 The conventions are glmnet's: features standardised within each fit, Breslow's ties, 100 penalties,
-and a fold's deviance as what its patients add to the whole (Verweij and van Houwelingen), per death.
+and a fold's deviance as what its patients add to that of the whole, per death.
 """
 
 from collections.abc import Iterator

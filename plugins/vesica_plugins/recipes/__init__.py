@@ -1,0 +1,1 @@
+"""What the studies share: their steps, their claims, and the honest figure."""

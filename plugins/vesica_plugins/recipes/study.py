@@ -1,0 +1,192 @@
+"""A study in progress: its steps by label, and at the end the verdict on each claim."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import polars as pl
+from pydantic import StringConstraints
+
+from vesica.analysis import BaseOptions, Result, Step, Steps
+from vesica.errors import NotApplicableError
+from vesica.tables import Table, integer, text
+from vesica_plugins.recipes.claims import (
+    CLAIMS,
+    DIFFERS,
+    NOT_TESTABLE,
+    REPRODUCED,
+    VERDICTS,
+    Claim,
+    Paper,
+)
+from vesica_plugins.recipes.rule import is_reproduced
+
+STUDY_STEPS = Table(
+    "study_steps",
+    "One row per step of a study and cohort: its run, or why it was skipped.",
+    study=text("The study."),
+    position=integer("The step's place in the recipe."),
+    step=text("What the step is for."),
+    analysis=text("The analysis that it runs."),
+    step_run_id=integer("The step's own run; NULL where it was skipped."),
+    skipped=text("Why the step was skipped."),
+)
+STUDY_NOTES = Table(
+    "study_notes",
+    "One row per note on a study: first the paper's title, then what it leaves open or gets wrong.",
+    study=text("The study."),
+    position=integer("0 for the title, then the notes in order."),
+    note=text("The note."),
+)
+STUDY_TABLES = (CLAIMS, STUDY_STEPS, STUDY_NOTES)
+
+# With fewer than this share of the paper's patients, a cohort is named as a part.
+WHOLE = 0.9
+
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_.-]{0,40}$")]
+
+
+class StudyOptions(BaseOptions):
+    """A study gives `name` and `train` its own defaults, and adds the paper's thresholds."""
+
+    # Options that leave the recipe as the paper's. Any other change makes it another study.
+    NEUTRAL: ClassVar[frozenset[str]] = frozenset(
+        {"name", "train", "seed", "jobs", "honest_folds", "honest_repeats", "shuffles"}
+    )
+
+    name: Name
+    train: str
+    seed: int = 0
+    """The seed of every random step."""
+
+    def departures(self) -> list[str]:
+        """The flags by which this is not the paper's recipe."""
+        changed = self.model_dump(exclude_defaults=True, exclude=set(self.NEUTRAL))
+        return [f"--{name.replace('_', '-')}" for name in changed]
+
+
+class Study:
+    """`paper` is the file of claims. A claim finds its step by the step's label and cohort."""
+
+    def __init__(self, steps: Steps, options: StudyOptions, paper: Path) -> None:
+        self.steps, self.options, self.paper = steps, options, Paper.read(paper)
+        self._done: dict[tuple[str, str], Step] = {}
+
+    def others(self) -> list[str]:
+        """The cohorts that the user named; else all that are as real as the training cohort."""
+        cohorts, train = self.steps.library.cohorts, self.options.train
+        simulated = train in cohorts and cohorts[train].is_simulated
+        alike = (name for name in sorted(cohorts) if cohorts[name].is_simulated == simulated)
+        return [name for name in self.steps.cohorts or alike if name != train]
+
+    def step(
+        self,
+        label: str,
+        analysis: str,
+        cohort: str | Sequence[str],
+        /,
+        needs: Step | Sequence[Step] = (),
+        **options: Any,
+    ) -> Step:
+        """Attempt an analysis. If a step that it `needs` was skipped, so is this, and as it was."""
+        cohorts = [cohort] if isinstance(cohort, str) else list(cohort)
+        missing = [step for step in ([needs] if isinstance(needs, Step) else needs) if not step]
+        if missing:
+            done = Step(analysis, None, skipped=missing[0].skipped)
+        else:
+            done = self.steps.attempt(analysis, cohort, **options)
+        self._done.update({(label, name): done for name in cohorts})
+        return done
+
+    def note(self, label: str, cohort: str, /, **tables: pl.DataFrame) -> None:
+        """Offer the claims tables that the recipe put together itself, as if from a step."""
+        self._done[label, cohort] = Step("", cohort, tables=tables)
+
+    def result(self) -> Result:
+        claims = [self._judge(claim) for claim in self.paper.each_claim()]
+        steps = [
+            {
+                "step": label,
+                "cohort": cohort,
+                "analysis": step.analysis,
+                "step_run_id": step.run_id,
+                "skipped": step.skipped,
+            }
+            for (label, cohort), step in self._done.items()
+            if step.analysis
+        ]
+        notes = [{"note": note} for note in (self.paper.title, *self.paper.notes)]
+        frames = {
+            table: pl.DataFrame(rows, infer_schema_length=None)
+            .with_row_index("position")
+            .with_columns(study=pl.lit(self.options.name))
+            for table, rows in zip(STUDY_TABLES, (claims, steps, notes), strict=True)
+        }
+        verdicts = [row["verdict"] for row in claims]
+        counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in VERDICTS)
+        return Result(frames, name=self.options.name, summary=f"{len(claims)} claims: {counts}.")
+
+    def _judge(self, claim: Claim) -> dict[str, Any]:
+        group = claim.group
+        row = {
+            "cohort": group.cohort,
+            "part": group.part,
+            "claim": claim.text,
+            "kind": group.kind,
+            "relation": claim.relation,
+            "paper_value": claim.paper_value,
+            "verdict": NOT_TESTABLE,
+        }
+        try:
+            step = self._step_of(claim)
+            found = _look_up(step, claim.query)
+        except NotApplicableError as error:
+            return row | {"reason": str(error)}
+        ours, same_direction = float(next(iter(found.values()))), found.get("same_direction", True)
+        row |= {"our_value": ours, "tested_on": self._part(group.cohort, step, found.get("n"))}
+        if group.part == "rebuilt" and (flags := self.options.departures()):
+            return row | {"reason": f"Not the paper's recipe: {', '.join(flags)} changed."}
+        held = is_reproduced(group.kind, claim.relation, claim.paper_value, ours, same_direction)
+        is_reversed = not held and same_direction is False
+        reason = "The effect is in the other direction." if is_reversed else group.remark or None
+        return row | {"verdict": REPRODUCED if held else DIFFERS, "reason": reason}
+
+    def _step_of(self, claim: Claim) -> Step:
+        label, name = claim.group.step, claim.group.cohort
+        if claim.group.untestable:
+            raise NotApplicableError(claim.group.untestable)
+        if name not in self.steps.library.cohorts:
+            raise NotApplicableError(f"The cohort {name} is not loaded.")
+        if label == "cohort":
+            frames = self.steps.library.cohort(name).frames
+            tables = {mart: frames[mart] for mart in frames if f"from {mart}" in claim.query}
+            return Step("", name, tables=tables)
+        step = self._done.get((label, name))
+        if step is None:
+            raise NotApplicableError(f"This step was not run on {name}.")
+        if not step:
+            raise NotApplicableError(str(step.skipped))
+        return replace(step, tables={k: _of(name, rows) for k, rows in step.tables.items()})
+
+    def _part(self, cohort: str, step: Step, patients: int | None) -> str | None:
+        whole = self.paper.patients.get(cohort, 0)
+        is_part = patients is not None and patients < WHOLE * whole
+        parts = [f"{patients} of {whole} patients" if is_part else "", step.variant]
+        return "; ".join(part for part in parts if part) or None
+
+
+def _of(cohort: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """A step on several cohorts answers a claim with that claim's cohort alone."""
+    if "cohort" not in rows.columns:
+        return rows
+    return rows.filter(pl.col("cohort").is_null() | (pl.col("cohort") == cohort))
+
+
+def _look_up(step: Step, query: str) -> dict[str, Any]:
+    rows = pl.SQLContext(dict(step.tables)).execute(query, eager=True)
+    if rows.height > 1:
+        raise ValueError(f"A claim's query gives {rows.height} rows: {query}")
+    if rows.is_empty() or rows[0, 0] is None or rows[0, 0] != rows[0, 0]:
+        raise NotApplicableError("The data at hand give no estimate of this.")
+    return rows.row(0, named=True)
