@@ -1,0 +1,97 @@
+"""Apply a frozen signature to a cohort. Nothing is refitted, and no missing gene is filled in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vesica.cohort import Cohort
+from vesica.errors import NotApplicableError
+from vesica.matrix import Matrix
+from vesica.vocabulary import GENE_CENTRED_UNITS, LOG2_CPM, LOG2_TPM
+from vesica_plugins.methods.survival.arrays import Floats
+
+from .signature import Signature, Term
+
+# Fewer patients than this give z-scores that say more about the batch than about the patient.
+FEWEST_TO_SCALE = 10
+
+
+@dataclass(frozen=True)
+class Scored:
+    signature: Signature
+    values: Floats  # per patient; NaN where one of the genes has no value
+    genes: Matrix
+    terms: list[Term]  # those that were used
+    missing: list[str]
+
+    @property
+    def variant(self) -> str:
+        return f"partial {len(self.terms)} of {len(self.signature.terms)}" if self.missing else ""
+
+
+def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False) -> Scored:
+    """With `partial`, terms whose genes the cohort lacks are left out."""
+    _check_unit(signature, cohort)
+    genes = _usable_genes(signature, cohort)
+    needed = dict.fromkeys(gene for term in signature.terms if term.weight for gene in term.genes)
+    missing = [gene for gene in needed if gene not in genes.row_of]
+    terms = [t for t in signature.terms if not (t.weight and set(t.genes) & set(missing))]
+    if missing and not (partial and any(term.weight for term in terms)):
+        named = ", ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")
+        way_out = f"--partial scores {len(terms)} of its {len(signature.terms)} terms"
+        if not any(term.weight for term in terms):
+            way_out = "none of its terms can be scored"
+        if cohort.library.catalogue.is_empty:
+            way_out += ", and `vesica load reference` would match older gene symbols"
+        raise NotApplicableError(f"{cohort.name} lacks {named} of {signature.name}: {way_out}.")
+    values = np.zeros(len(cohort))
+    for term in terms:
+        if term.weight:
+            values += term.weight * term_values(signature, term, genes)
+    # Sums of different pairs' weights that are equal on paper must tie here too.
+    values = values.round(12) if signature.kind == "pairs" else values
+    return Scored(signature, values, genes, terms, missing)
+
+
+def term_values(signature: Signature, term: Term, genes: Matrix) -> Floats:
+    """What the term's weight multiplies."""
+    values = genes.values[genes.row_of[term.gene]].astype(np.float64)
+    if term.other is not None:
+        return np.heaviside(values - genes.values[genes.row_of[term.other]], 0.0)
+    if signature.transform == "cohort-z":
+        return (values - np.nanmean(values)) / np.nanstd(values, ddof=1)
+    if signature.transform == "training-z":
+        return (values - (term.mean or 0.0)) / (term.sd or 1.0)
+    return values
+
+
+def risk_labels(values: Floats, cutoff: float) -> list[str | None]:
+    return [None if np.isnan(value) else "high" if value > cutoff else "low" for value in values]
+
+
+def _usable_genes(signature: Signature, cohort: Cohort) -> Matrix:
+    genes = cohort.genes(list(cohort.find_genes(signature.genes)))
+    usable = ~np.isnan(genes.values).all(axis=1)
+    if signature.transform == "cohort-z":
+        usable &= np.fmax.reduce(genes.values, axis=1) > np.fmin.reduce(genes.values, axis=1)
+    return genes.keep(usable)
+
+
+def _check_unit(signature: Signature, cohort: Cohort) -> None:
+    unit = cohort.layer().unit
+    if signature.kind == "pairs" and unit in GENE_CENTRED_UNITS:
+        raise NotApplicableError(
+            f"{cohort.name} holds {unit} values, in which two genes cannot be compared within a"
+            f" sample: {signature.name} needs the expression before it was centred."
+        )
+    if signature.transform == "cohort-z":
+        if len(cohort) < FEWEST_TO_SCALE:
+            raise NotApplicableError(
+                f"{signature.name} z-scores its genes within the cohort, which takes at least"
+                f" {FEWEST_TO_SCALE} patients; {cohort.name} has {len(cohort)}."
+            )
+    elif (signature.unit, unit) == (LOG2_TPM, LOG2_CPM):
+        raise NotApplicableError(
+            f"{signature.name} needs TPM, and {cohort.name} is in CPM for want of gene lengths:"
+            " run `vesica load reference`."
+        )

@@ -1,0 +1,140 @@
+"""A signature is frozen data: terms, transform, cut-off, baseline hazard and where it was built."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pydantic
+from pydantic import Field
+
+from vesica.errors import NotApplicableError, VesicaError
+from vesica.library import Library
+from vesica.models import FrozenModel
+from vesica.vocabulary import Endpoint
+
+KINDS = ("linear", "pairs")
+Transform = Literal["none", "cohort-z", "training-z"]
+
+
+class Frozen(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Term(Frozen):
+    """A gene's value or, with `other`, 1 where the gene is strictly above the other and else 0."""
+
+    gene: str = Field(min_length=1)
+    other: str | None = None
+    weight: float
+    # The training cohort's, for the transform "training-z".
+    mean: float | None = None
+    sd: float | None = Field(None, gt=0)
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        return (self.gene,) if self.other is None else (self.gene, self.other)
+
+    @property
+    def label(self) -> str:
+        return " > ".join(self.genes)
+
+
+class Cutoff(Frozen):
+    """Scores above the value are high risk."""
+
+    value: float
+    source: str
+    chosen_on_outcome: bool = False
+
+
+class RiskModel(Frozen):
+    """Survival is exp(-hazard(t) * exp(slope * (score - centre))), up to `last_day`."""
+
+    slope: float
+    centre: float
+    days: tuple[float, ...]
+    hazard: tuple[float, ...]
+    last_day: float
+    source: str
+
+    @pydantic.model_validator(mode="after")
+    def _is_a_cumulative_hazard(self) -> Self:
+        if len(self.days) != len(self.hazard):
+            raise ValueError("days and hazard differ in length")
+        if (np.diff([[0, *self.days], [0, *self.hazard]]) < 0).any():
+            raise ValueError("days and hazard must not fall")
+        return self
+
+
+class Training(Frozen):
+    """The patients that a model was built on. With no cohort, they are none of those loaded."""
+
+    cohorts: tuple[str, ...] = ()
+    patient_keys: tuple[str, ...] = ()  # hashed
+    # Every patient with a key in one of these spaces counts as used, for want of a list.
+    key_spaces: tuple[str, ...] = ()
+    is_simulated: bool = False
+
+
+class Signature(Frozen):
+    format_version: Literal[1] = 1
+    name: str
+    title: str
+    kind: Literal["linear", "pairs"]
+    terms: tuple[Term, ...]
+    transform: Transform = "none"
+    unit: str | None = None  # of the expression that it was built on
+    endpoint: Endpoint | None = None
+    cutoff: Cutoff | None = None
+    risk: RiskModel | None = None
+    training: Training | None = None  # None: nobody has said
+    citation: str | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _terms_fit_the_kind(self) -> Self:
+        if any((term.other is not None) != (self.kind == "pairs") for term in self.terms):
+            raise ValueError(f"its terms are not all of the kind {self.kind}")
+        if self.kind == "pairs" and self.transform != "none":
+            raise ValueError("gene pairs cannot be z-scored")
+        if self.transform == "training-z" and any(None in (t.mean, t.sd) for t in self.terms):
+            raise ValueError("each gene needs its training mean and sd")
+        return self
+
+    @property
+    def genes(self) -> list[str]:
+        return list(dict.fromkeys(gene for term in self.terms for gene in term.genes))
+
+    @property
+    def formula(self) -> str:
+        shape = "[{}]" if self.kind == "pairs" else "{}" if self.transform == "none" else "z({})"
+        parts = (
+            f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.6g} × {shape.format(term.label)}"
+            for term in self.terms
+        )
+        return " ".join(parts).removeprefix("+ ") or "0"
+
+    def to_model(self) -> FrozenModel:
+        document = self.model_dump(mode="json", exclude={"name"}, exclude_none=True)
+        return FrozenModel(self.name, document)
+
+    @classmethod
+    def from_model(cls, model: FrozenModel) -> "Signature":
+        if model.document.get("kind") not in KINDS:
+            raise NotApplicableError(
+                f"{model.name} is not a linear or gene-pair signature: see `vesica list signatures`."
+            )
+        try:
+            return cls.model_validate({**model.document, "name": model.name})
+        except pydantic.ValidationError as error:
+            first = error.errors()[0]
+            place = "".join(f"{part}: " for part in first["loc"])
+            raise VesicaError(
+                f"The signature {model.name} cannot be read ({place}{first['msg']}):"
+                " export it again, with this version of vesica."
+            ) from None
+
+
+def find_signature(library: Library, name: str) -> Signature | None:
+    """The signature of that name; None where the name is another model's, or no model's."""
+    if name in library.models and library.models[name].kind in KINDS:
+        return Signature.from_model(library.models[name])
+    return None

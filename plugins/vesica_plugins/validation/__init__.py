@@ -1,0 +1,1 @@
+"""The parts of a validation, which `validate`, `verdict` and `compare` put together."""
