@@ -72,7 +72,7 @@ def _sample_sheet(folder: Path, sheet: Path | None, layer: str) -> pl.DataFrame:
     sheets = [sheet] if sheet else sorted(folder.rglob("*sample_sheet*"))
     if not sheets:
         raise VesicaError(
-            f"{folder} has no gdc_sample_sheet file; download it from the GDC's cart and put it there."
+            f"{folder} has no gdc_sample_sheet file; add the one from the GDC's cart."
         )
     return pl.concat(_listed(path, layer) for path in sheets).unique("file").sort("sample", "file")
 

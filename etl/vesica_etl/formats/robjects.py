@@ -1,4 +1,4 @@
-"""R's saved objects, without R. Nothing in a file is run, and only what is asked for is converted."""
+"""R's saved objects, without R. Nothing in a file is run; only what is asked for is converted."""
 
 import lzma
 import warnings
