@@ -120,7 +120,7 @@ class Signature(Frozen):
     def from_model(cls, model: FrozenModel) -> "Signature":
         if model.document.get("kind") not in KINDS:
             raise NotApplicableError(
-                f"{model.name} is not a linear or gene-pair signature: see `vesica list signatures`."
+                f"{model.name} is no linear or pair signature: see `vesica list signatures`."
             )
         try:
             return cls.model_validate({**model.document, "name": model.name})

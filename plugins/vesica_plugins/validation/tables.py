@@ -85,6 +85,7 @@ VALIDATION_EVIDENCE = table(
     c_index=number("Harrell's C."),
     c_index_se=number("Its standard error."),
     null_percentile=number("The percentile of C among random signatures."),
+    null_is_fitted=flag("Whether they were fitted in the training cohort: the harder test."),
     covariates=text("The covariates of the clinical model."),
     events_adjusted=integer("Events among the patients with every covariate."),
     adjusted_z=number("Root of the likelihood ratio over the clinic, with the coefficient's sign."),

@@ -1,0 +1,83 @@
+"""Pool a signature's stored validations into its verdict.
+
+Does it hold, does it beat random signatures, does it add to the clinic? Only independent external
+cohorts of one endpoint and one setting count. Simulated cohorts, partial scores and subsets of
+patients have verdicts of their own.
+"""
+
+import polars as pl
+
+from vesica.analysis import BaseOptions, Result, pooled_analysis
+from vesica.cohort import Cohort
+from vesica.errors import NotApplicableError
+from vesica.vocabulary import Endpoint
+from vesica_plugins.signatures.scoring import score_cohort
+from vesica_plugins.signatures.signature import find_signature
+from vesica_plugins.signatures.training import patient_keys
+from vesica_plugins.validation.current import current_evidence
+from vesica_plugins.validation.findings import Findings
+from vesica_plugins.validation.pool import judge
+from vesica_plugins.validation.verdict_tables import POOLED_ESTIMATES, VERDICT_COHORTS, VERDICTS
+
+_TABLES = (VERDICTS, POOLED_ESTIMATES, VERDICT_COHORTS)
+_APART = ("is_simulated", "variant", "setting")
+
+
+class Options(BaseOptions):
+    signature: str
+    """What `validate` was run on."""
+    endpoint: Endpoint = "os"
+    """The endpoint."""
+
+
+@pooled_analysis(tables=_TABLES)
+def verdict(cohorts: list[Cohort], options: Options) -> Result:
+    evidence, found = _evidence(cohorts, options), Findings()
+    validated = set(evidence["cohort"])
+    patients = {cohort.name: patient_keys(cohort) for cohort in cohorts if cohort.name in validated}
+    for values, rows in evidence.sort(*_APART, "cohort").group_by(_APART, maintain_order=True):
+        judge(found, dict(zip(_APART, values, strict=True)), rows.to_dicts(), patients)
+    for cohort in cohorts:
+        if cohort.name not in validated:
+            row = {"cohort": cohort.name, "is_simulated": cohort.is_simulated, "variant": ""}
+            found.row(VERDICT_COHORTS, row, is_pooled=False, reason=_why_absent(cohort, options))
+    named = pl.lit(options.signature).alias("signature")
+    tables = {table: found.frame(table) for table in _TABLES}
+    lines = [
+        f"{', '.join(filter(None, [setting, 'simulated' * is_simulated, variant]))}: {reason}"
+        for is_simulated, variant, setting, reason in tables[VERDICTS][*_APART, "reason"].rows()
+    ]
+    return Result(
+        {
+            table: rows.with_columns(named) if rows.height else rows
+            for table, rows in tables.items()
+        },
+        name=options.signature,
+        summary="\n".join(lines),
+    )
+
+
+def _evidence(cohorts: list[Cohort], options: Options) -> pl.DataFrame:
+    frames = [
+        current_evidence(
+            cohort, signature=options.signature, endpoint=options.endpoint
+        ).with_columns(cohort=pl.lit(cohort.name), is_simulated=cohort.is_simulated)
+        for cohort in cohorts
+    ]
+    if not any(frame.height for frame in frames):
+        raise NotApplicableError(
+            f"{options.signature} has no validation for {options.endpoint}: run `vesica validate`."
+        )
+    rows = pl.concat(frames)
+    # What was last said about a score's training holds for all its cohorts.
+    return rows.filter(pl.col("basis") == pl.col("basis").sort_by("run_id").last())
+
+
+def _why_absent(cohort: Cohort, options: Options) -> str:
+    try:
+        cohort.analysable(options.endpoint)
+        if signature := find_signature(cohort.library, options.signature):
+            score_cohort(signature, cohort)
+    except NotApplicableError as error:
+        return str(error)
+    return "It has not been validated here, as it now stands."

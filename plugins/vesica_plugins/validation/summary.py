@@ -1,0 +1,88 @@
+"""A validation in a few lines, for the terminal."""
+
+import polars as pl
+
+from .findings import Row
+from .flow import Validated
+from .rules import TOO_FEW
+from .tables import VALIDATION, VALIDATION_COHORTS
+from .verdict_tables import VERDICTS
+
+
+def _with_interval(row: Row) -> str:
+    if row["estimate"] is None:
+        return "–"
+    if row["ci_low"] is None or row["ci_high"] is None:
+        return f"{row['estimate']:.2f}"
+    return f"{row['estimate']:.2f} ({row['ci_low']:.2f}–{row['ci_high']:.2f})"
+
+
+def _label(name: str, row: Row) -> str:
+    marks = ", ".join(filter(None, ["simulated" * row["is_simulated"], row["variant"]]))
+    return f"{name} ({marks})" if marks else name
+
+
+def by_cohort(done: Validated) -> pl.DataFrame:
+    rows = []
+    for (cohort, endpoint), step in done.validations.items():
+        if not step:
+            continue
+        head = step.table(VALIDATION_COHORTS).row(0, named=True)
+        metrics = {row["metric"]: row for row in step.table(VALIDATION).to_dicts()}
+        is_contrast = head["kind"] == "grouping" and "hr_group" in metrics
+        ratio = metrics[
+            "hr_group"
+            if is_contrast
+            else "hr_per_unit"
+            if head["kind"] == "grouping"
+            else "hr_per_sd"
+        ]
+        rows.append(
+            {
+                "cohort": _label(cohort, head),
+                "endpoint": endpoint,
+                "role": head["role"],
+                "events": f"{head['events']}/{head['n']}",
+                "C": _with_interval(metrics["c_index"]),
+                "HR" if head["kind"] == "grouping" else "HR per SD": _with_interval(ratio),
+            }
+        )
+    return pl.DataFrame(rows)
+
+
+def remarks(done: Validated) -> list[str]:
+    lines = [f"Not tested: {reason}" for reason in done.skipped.values()]
+    for (cohort, endpoint), step in done.validations.items():
+        if not step:
+            lines += [] if cohort in done.skipped else [f"Not tested: {step.skipped}"]
+            continue
+        ratio = step.table(VALIDATION).filter(metric="hr_per_sd").row(0, named=True)
+        if ratio["reason"]:
+            lines.append(f"No hazard ratio for {endpoint} in {cohort}: {ratio['reason']}.")
+    return list(dict.fromkeys(lines))
+
+
+def _verdict_rows(done: Validated) -> list[Row]:
+    return [row for step in done.verdicts.values() for row in step.table(VERDICTS).to_dicts()]
+
+
+def verdicts(done: Validated) -> pl.DataFrame:
+    answers = {"holds": "holds", "beats_random": "beats random", "adds_to_clinic": "adds to clinic"}
+    return pl.DataFrame(
+        {
+            "endpoint": row["endpoint"],
+            "setting": _label(row["setting"], row),
+            "cohorts": row["cohorts"],
+        }
+        | {title: row[name].replace(TOO_FEW, "too few events") for name, title in answers.items()}
+        for row in _verdict_rows(done)
+    )
+
+
+def reasons(done: Validated) -> list[str]:
+    """Verdicts with the same reason share a line."""
+    labels: dict[str, list[str]] = {}
+    for row in _verdict_rows(done):
+        label = _label(f"{row['endpoint']} in {row['setting']}", row)
+        labels.setdefault(row["reason"], []).append(label)
+    return [f"{', '.join(names)}: {reason}" for reason, names in labels.items()]
