@@ -77,7 +77,8 @@ class TextBlock:
             line, spans, done = self.first_line + done, reader.line_num - done, reader.line_num
             if not any(cell.strip() for cell in row) or _is_remark(row, width):
                 continue
-            if spans > 1 and any(self._swallows_rows(cell) for cell in row):
+            runs_off_the_end = len(row) < width and row[-1].endswith("\n")
+            if runs_off_the_end or (spans > 1 and any(map(self._swallows_rows, row))):
                 raise VesicaError(
                     f"{self.source}, line {line}: a quotation mark is never closed; remove it."
                 )

@@ -18,6 +18,7 @@ _LABEL = re.compile(
     r"|(gene|exon|transcript|eff|effective)?length|width|gc(content)?"
     r"|chr|chrom|chromosome|seqnames|cytoband|strand|(chrom|gene)?(start|end|stop)(position)?"
 )
+_FRACTION = re.compile(r"-?\d+\.\d*[1-9]\d*")
 _NUMERAL = re.compile(r"[-+−]?([\d.,'’\s]*\d[\d.,]*([eE][-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 
 
@@ -31,7 +32,7 @@ class Columns:
 def find_columns(grid: Grid, id_column: str | None) -> Columns:
     names = unique_names(grid.header)
     typed = dict(zip(names, grid.header, strict=True))
-    rows = [row for row in grid.first_rows if row and not row[0].startswith("#")]
+    rows = [row for row in grid.first_rows if any(row) and not row[0].startswith("#")]
     cells = {name: _present(rows, position) for position, name in enumerate(names)}
     used = [name for name in names if typed[name] or cells[name]]
     labels = [name for name in used if _is_known_label(typed[name])]
@@ -53,6 +54,7 @@ def find_columns(grid: Grid, id_column: str | None) -> Columns:
     if _is_text(cells[used[0]]) or not typed[used[0]]:
         labels = list(dict.fromkeys([used[0], *labels]))
     samples = [name for name in used if name != feature and name not in labels]
+    _check_ids(grid.source, feature, cells[feature], len(rows))
     _check_samples(grid.source, [typed[name] for name in samples], samples)
     return Columns(feature, [name for name in labels if name != feature], samples)
 
@@ -70,12 +72,22 @@ def _feature_column(first: str, typed: str, labels: list[str], cells: dict[str, 
     return max(distinct, key=distinct.__getitem__, default=first)
 
 
+def _check_ids(source: str, column: str, ids: Row, rows: int) -> None:
+    if (rows and not ids) or any(map(_FRACTION.fullmatch, ids)):
+        raise VesicaError(
+            f"{source}: the column '{column}' does not name the features; put the gene or probe"
+            " ids in the first column."
+        )
+
+
 def _check_samples(source: str, typed: Row, names: Row) -> None:
     if not typed:
         raise VesicaError(
             f"{source} has no columns of numbers; a matrix has one row a feature and one column"
             " a sample."
         )
+    if all(map(_FRACTION.fullmatch, typed)) and any(len(name) > 5 for name in typed):
+        raise VesicaError(f"{source} has no header; put the samples' names in the first row.")
     if "" in typed:
         column = names[typed.index("")].replace("_", " ")
         raise VesicaError(

@@ -14,7 +14,7 @@ Row = list[str]
 SEPARATORS = "\t;|,"  # in order of preference: a comma is the likeliest to be part of a cell
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 
-csv.field_size_limit(1 << 24)
+csv.field_size_limit(1 << 30)
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Any:

@@ -13,7 +13,7 @@ from vesica_etl.formats.consequences import classify
 from vesica_etl.formats.files import open_bytes
 from vesica_etl.formats.grid import open_grid
 from vesica_etl.formats.layout import unique_names
-from vesica_etl.formats.positions import chromosome, named_columns, refuse_any, whole_numbers
+from vesica_etl.formats.positions import chromosomes, named_columns, refuse_any, whole_numbers
 from vesica_etl.formats.table import TOTAL
 
 MAX_MUTATIONS = 10_000_000
@@ -103,6 +103,9 @@ def _rows(path: Path, keep: Keep | None, sheet: str | None) -> pl.DataFrame:
 
 def _typed(source: str, rows: pl.DataFrame) -> pl.DataFrame:
     refuse_any(source, rows, rows["sample"].is_null(), "sample", "is missing")
+    for column in ("gene", "classification"):
+        if not rows[column].count():
+            refuse_any(source, rows, rows["reference_allele"].is_not_null(), column, "is missing")
     words = rows["classification"]
     classes = {word: classify(word) for word in words.drop_nulls().unique()}
     unknown = words.is_in([word for word, name in classes.items() if name is None])
@@ -112,7 +115,7 @@ def _typed(source: str, rows: pl.DataFrame) -> pl.DataFrame:
     allele, other = pl.col("tumour_allele"), pl.col("other_allele")
     is_reference = allele.is_null() | allele.eq_missing(pl.col("reference_allele"))
     rows = rows.with_columns(
-        chromosome(),
+        chromosomes(source, rows),
         *(whole_numbers(source, rows, name) for name in ("start_position", "end_position")),
         tumour_allele=pl.when(is_reference & other.is_not_null()).then(other).otherwise(allele),
     ).with_columns(variant_type=pl.coalesce(pl.col("variant_type").str.to_uppercase(), _type()))

@@ -44,7 +44,8 @@ def try_numbers(column: pl.Series) -> pl.Series | None:
 def parse_numbers(cells: pl.Series, place: Callable[[int], str]) -> pl.Series:
     """Cells that share one way of writing numbers. `place` says where the nth cell stands."""
     plain = cells.cast(pl.Float64, strict=False).fill_nan(None)
-    if plain.null_count() == cells.null_count() and not plain.is_infinite().any():
+    others = cells.filter(plain.is_null() & cells.is_not_null()).cast(pl.String)
+    if not _tidy(others).count() and not plain.is_infinite().any():
         return plain
     text = _tidy(cells.cast(pl.String))
     point, comma = _read(text, "."), _read(text, ",")

@@ -9,6 +9,9 @@ from vesica_etl.formats.blocks import LINE
 from vesica_etl.formats.numbers import to_numbers
 from vesica_etl.formats.table import find_column
 
+CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y")
+_OTHER_CONTIGS = r"^(MT$|UN|EBV|HS37D5|HLA-|(GL|KI|JH|KN|KQ|KZ)\d)|_"
+
 
 def named_columns(
     source: str, present: list[str], spellings: Mapping[str, Sequence[str]], needed: Collection[str]
@@ -26,10 +29,14 @@ def named_columns(
     return [*(columns.get(name, absent).alias(name) for name in spellings), pl.col(LINE)]
 
 
-def chromosome() -> pl.Expr:
-    """1…22, X, Y and MT, however they are spelled."""
-    bare = pl.col("chromosome").str.to_uppercase().str.replace_all(r"^(CHR)?\s*0*|\.0$", "")
-    return bare.replace({"23": "X", "24": "Y", "25": "MT", "M": "MT"})
+def chromosomes(source: str, rows: pl.DataFrame) -> pl.Series:
+    """1…22, X, Y and MT, however they are spelled; an unplaced contig keeps its name."""
+    bare = rows["chromosome"].str.normalize("NFKC").str.to_uppercase().str.replace(r"^CHR\s*", "")
+    number = bare.cast(pl.Float64, strict=False).cast(pl.String).str.strip_suffix(".0")
+    names = number.fill_null(bare).replace({"23": "X", "24": "Y", "25": "MT", "M": "MT"})
+    is_known = names.is_in(CHROMOSOMES) | names.str.contains(_OTHER_CONTIGS)
+    refuse_any(source, rows, ~is_known, "chromosome", "is not a human one")
+    return names
 
 
 def whole_numbers(source: str, rows: pl.DataFrame, name: str) -> pl.Series:

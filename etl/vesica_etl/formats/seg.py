@@ -6,7 +6,13 @@ import polars as pl
 
 from vesica.errors import VesicaError
 from vesica_etl.formats.numbers import to_numbers
-from vesica_etl.formats.positions import chromosome, named_columns, refuse_any, whole_numbers
+from vesica_etl.formats.positions import (
+    CHROMOSOMES,
+    chromosomes,
+    named_columns,
+    refuse_any,
+    whole_numbers,
+)
 from vesica_etl.formats.table import LINE, read_table
 
 _SPELLINGS = {
@@ -24,8 +30,6 @@ _SPELLINGS = {
     "probes": ("Num_Probes", "num.mark", "num markers", "probes", "markers"),
     "log_ratio": ("Segment_Mean", "seg.mean", "log2", "log ratio", "log2 ratio", "seg.cn", "value"),
 }
-_CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y")
-_UNPLACED = r"^(MT|UN|GL\d|KI\d)|_"
 
 
 def read_segments(path: Path | str, *, sheet: str | None = None) -> pl.DataFrame:
@@ -37,17 +41,16 @@ def read_segments(path: Path | str, *, sheet: str | None = None) -> pl.DataFrame
     table = read_table(path, sheet=sheet, numbered=True)
     needed = [name for name in _SPELLINGS if name != "probes"]
     rows = table.select(named_columns(source, table.columns, _SPELLINGS, needed))
-    if rows.is_empty():
-        raise VesicaError(f"{source} has a header but no segments; export it again.")
     rows = rows.with_columns(
-        chromosome(),
+        chromosomes(source, rows),
         *(whole_numbers(source, rows, n) for n in ("start_position", "end_position", "probes")),
         to_numbers(rows["log_ratio"], source=source, lines=rows[LINE]),
     ).drop_nulls("log_ratio")
     for name in needed:
         refuse_any(source, rows, rows[name].is_null(), name, "is missing")
-    rows = rows.filter(~pl.col("chromosome").str.contains(_UNPLACED))
-    refuse_any(source, rows, ~rows["chromosome"].is_in(_CHROMOSOMES), "chromosome", "is not human")
+    rows = rows.filter(pl.col("chromosome").is_in(CHROMOSOMES))
+    if rows.is_empty():
+        raise VesicaError(f"{source} has no segment with a value; export it again.")
     backwards = rows["end_position"] < rows["start_position"]
     refuse_any(source, rows, backwards, "end_position", "lies before the start")
     return rows.drop(LINE)

@@ -25,7 +25,7 @@ def read_table(
 ) -> pl.DataFrame:
     """Every column is text, and null is missing. `numbered` adds LINE, each row's line in the file.
 
-    Titles, comments, empty rows, unnamed empty columns, a totals row and footnotes are left out.
+    Titles, comments, empty rows, unnamed empty columns, units, totals and footnotes are left out.
     """
     with open_grid(Path(path), sheet=sheet, header=header, errors=errors) as grid:
         table = collect_table(grid)
@@ -41,6 +41,8 @@ def collect_table(grid: Grid) -> pl.DataFrame:
         _check_size(grid, sum(part.height for part in parts))
     table = pl.concat(parts).filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
     table = table.head(_rows_above_footer(table))
+    if grid.header[0] and table.height > 1 and _gives_units(table.drop(LINE)):
+        table = table.slice(1)
     named = zip(names, grid.header, strict=True)
     return table.drop(name for name, typed in named if not typed and not table[name].count())
 
@@ -61,6 +63,13 @@ def _check_size(grid: Grid, rows: int) -> None:
             f"{grid.source} is over the limit of {MAX_CELLS:,} cells for a table;"
             " keep only the rows and columns that are needed."
         )
+
+
+def _gives_units(cells: pl.DataFrame) -> bool:
+    """Whether the first row alone has neither an id nor a digit."""
+    first, *others = cells.row(0)
+    has_digit = any(map(str.isdigit, "".join(filter(None, others))))
+    return first is None and cells[:, 0].null_count() == 1 and not has_digit
 
 
 def _rows_above_footer(table: pl.DataFrame) -> int:

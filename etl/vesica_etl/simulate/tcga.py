@@ -31,7 +31,7 @@ def write(folder: Path, people: pl.DataFrame, rng: np.random.Generator) -> None:
     logged = pl.DataFrame(np.log2(reads + 1), schema=names, orient="row")
     table = genes.select("gene").hstack(logged).write_csv(separator="\t", float_precision=8)
     save(folder / "star_counts.tsv.gz", table)
-    save(folder / "gene_lengths.tsv", tsv(genes.select("gene", "length")))
+    save(folder / "gene_lengths.tsv", tsv(genes.select(id="gene", gene="gene", length="length")))
 
     save(folder / "mirnaseq.txt.gz", _firehose(names, *regulation.mirna_counts(samples, rng)))
     probes, beta = regulation.methylation(samples, rng)
