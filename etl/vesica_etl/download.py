@@ -1,12 +1,14 @@
 """The one way to get a published file: from a folder that holds it, or by download."""
 
 import hashlib
+import os
 import shutil
 import tarfile
 import tempfile
 import zipfile
 import zlib
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -34,8 +36,8 @@ def obtain(file: RemoteFile, folder: Path | None = None) -> Path:
     if folder is not None:
         if found := find(file, folder):
             return found
-        raise UnavailableError(f"{file.name} is not under {folder}; {_by_hand(file)} there.")
-    way_out = f"{_by_hand(file)} in a folder, then pass that folder with --from."
+        raise UnavailableError(f"{file.name} is not under {folder}; {_by_hand(file, 'there')}.")
+    way_out = f"{_by_hand(file, 'in a folder')}, then pass that folder with --from."
     if file.url is None:
         raise UnavailableError(f"{file.name} cannot be downloaded; {way_out}")
     target = _cache(file.url) / file.name
@@ -48,14 +50,17 @@ def obtain(file: RemoteFile, folder: Path | None = None) -> Path:
 
 def find(file: RemoteFile, folder: Path) -> Path | None:
     """The file anywhere under the folder, gzipped or not, unpacked already or in its archive."""
-    if not folder.is_dir():
-        raise VesicaError(f"{folder} is not a folder; give --from the folder that holds the files.")
-    paths = sorted(path for path in _walk(folder) if path.is_file())
-    if file.member and (unpacked := _match(paths, file.member)):
-        return unpacked
-    if found := _match(paths, file.name):
-        return _unpacked(found, file.member) if file.member else found
-    return next(filter(None, (_match(paths, name) for name in file.also)), None)
+    paths = _files_under(folder)
+    if file.member and (unpacked := _matching(paths, file.member)):
+        return unpacked[0]
+    if found := _matching(paths, file.name):
+        return _unpacked(found[0], file.member) if file.member else found[0]
+    return next((path for name in file.also for path in _matching(paths, name)), None)
+
+
+def find_all(pattern: str, folder: Path) -> list[Path]:
+    """Every file under the folder whose path ends as the glob does, with or without .gz."""
+    return _matching(_files_under(folder), pattern)
 
 
 def listing(url: str) -> list[str]:
@@ -76,29 +81,40 @@ def listing(url: str) -> list[str]:
     return remembered.read_text(encoding="utf-8").splitlines()
 
 
-def _by_hand(file: RemoteFile) -> str:
-    return f"get it from {file.how or file.url or 'its publisher'} and put it"
+def _by_hand(file: RemoteFile, where: str) -> str:
+    renamed = " under that name" if file.url and not file.url.endswith(file.name) else ""
+    return f"get it from {file.how or file.url or 'its publisher'} and put it {where}{renamed}"
 
 
 def _cache(key: str) -> Path:
     return home() / "downloads" / hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
-def _walk(folder: Path) -> list[Path]:
-    # A data folder is often a set of links to others, which rglob does not enter.
-    linked = [path for path in folder.iterdir() if path.is_symlink() and path.is_dir()]
-    return [path for root in (folder.absolute(), *linked) for path in root.rglob("*")]
+def _files_under(folder: Path) -> list[str]:
+    """The nearest first. A data folder is often a set of links to others, so those are entered."""
+    if not folder.is_dir():
+        raise VesicaError(f"{folder} is not a folder; give --from the folder that holds the files.")
+    paths: list[str] = []
+    seen = set()
+    for parent, folders, names in os.walk(folder.absolute(), followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths += (f"{parent}/{name}" for name in names if not name.startswith("."))
+    return sorted(paths, key=lambda path: (path.count("/"), path))
 
 
-def _match(paths: list[Path], pattern: str) -> Path | None:
+def _matching(paths: list[str], pattern: str) -> list[Path]:
     pattern = pattern.lower().removesuffix(".gz")
-    found = [
-        path
-        for path in paths
-        if PurePosixPath(path.as_posix().lower().removesuffix(".gz")).match(pattern)
-        and not path.name.startswith("._")
-    ]
-    return min(found, key=lambda path: len(path.parts), default=None)
+    depth = pattern.count("/") + 1
+
+    def tail(path: str) -> str:
+        return "/".join(path.lower().removesuffix(".gz").split("/")[-depth:])
+
+    found = (Path(path) for path in paths if fnmatchcase(tail(path), pattern))
+    return [path for path in found if path.is_file()]
 
 
 def _unpacked(archive: Path, member: str) -> Path:

@@ -11,8 +11,9 @@ from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 if TYPE_CHECKING:
     from requests import Response
@@ -28,6 +29,9 @@ _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)
 
 T = TypeVar("T")
 _last_request = 0.0
+# Offline, a load of many files would otherwise sit through the pauses for each.
+_unreachable: set[str] = set()
+_UNREACHABLE = "the host could not be reached"
 
 
 class TransferError(Exception):
@@ -54,20 +58,22 @@ def download(url: str, target: Path, checksum: str | None) -> None:
 
     retrieve = partial(pooch.retrieve, url, checksum, target.name, target.parent, downloader=stream)
     try:
-        _with_retries(retrieve)
+        _with_retries(url, retrieve)
     except ValueError as error:
         raise TransferError("its checksum is not the published file's") from error
 
 
 def folder_index(url: str) -> list[str]:
-    page = _with_retries(lambda: _get(url).text)
+    page = _with_retries(url, lambda: _get(url).text)
     return sorted({unquote(link) for link in re.findall(r'href="([^"/?#]+)"', page, re.IGNORECASE)})
 
 
-def _with_retries(action: Callable[[], T]) -> T:
+def _with_retries(url: str, action: Callable[[], T]) -> T:
     import requests
 
-    for attempt in range(ATTEMPTS):
+    host = urlsplit(_mirrored(url)).netloc
+    attempts = 1 if host in _unreachable else ATTEMPTS
+    for attempt in range(attempts):
         try:
             return action()
         except requests.exceptions.ChunkedEncodingError:
@@ -75,27 +81,32 @@ def _with_retries(action: Callable[[], T]) -> T:
         except requests.exceptions.SSLError as error:
             raise TransferError("the host's certificate could not be verified") from error
         except requests.RequestException:
-            failure = _PassingError("the host could not be reached")
+            failure = _PassingError(_UNREACHABLE)
         except _PassingError as error:
             failure = error
         if failure.pause > LONGEST_PAUSE:
             raise TransferError(f"{failure} and asks for a wait of {failure.pause:,.0f} seconds")
-        if attempt < ATTEMPTS - 1:
-            time.sleep(max(failure.pause, FIRST_PAUSE * 2**attempt))
+        if attempt < attempts - 1:
+            sleep(max(failure.pause, FIRST_PAUSE * 2**attempt))
+    if str(failure) == _UNREACHABLE:
+        _unreachable.add(host)
     raise failure
+
+
+def _mirrored(url: str) -> str:
+    mirror = os.environ.get("VESICA_MIRROR")
+    return f"{mirror.rstrip('/')}/{url.partition('://')[2]}" if mirror else url
 
 
 def _get(url: str) -> "Response":
     import requests
 
     global _last_request
-    time.sleep(max(0.0, _last_request + REQUEST_INTERVAL - time.monotonic()))
+    sleep(max(0.0, _last_request + REQUEST_INTERVAL - time.monotonic()))
     _last_request = time.monotonic()
-    if mirror := os.environ.get("VESICA_MIRROR"):
-        url = f"{mirror.rstrip('/')}/{url.partition('://')[2]}"
     # Asking for no compression in transit keeps the bytes those of the checksum.
     headers = {"User-Agent": "vesica", "Accept-Encoding": "identity"}
-    response = requests.get(url, stream=True, timeout=_TIMEOUT, headers=headers)
+    response = requests.get(_mirrored(url), stream=True, timeout=_TIMEOUT, headers=headers)
     if response.ok:
         return response
     response.close()

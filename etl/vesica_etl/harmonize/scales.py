@@ -7,6 +7,7 @@ enough genes to be sure, so a small panel is taken at its word.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
@@ -24,14 +25,13 @@ _LINEAR_SCALES = "counts, tpm, fpkm or linear"
 @dataclass(frozen=True)
 class _Spread:
     genes: int
-    samples: int
     low: float
     high: float
     negative_share: float
     are_whole: bool
-    # Of the genes' means: their median, and how far they lie apart, in within-gene deviations
-    centre: float
-    separation: float
+    centre: float  # the median of the genes' means
+    separation: float  # their standard deviation
+    totals: NDArray[np.float64]  # of each sample; NaN where it lacks a value
 
 
 def check_scale(matrix: Matrix, scale: str, layer: str = "expression") -> None:
@@ -77,15 +77,16 @@ def _against_log(spread: _Spread, scale: str, layer: str) -> str | None:
             f"their maximum is {spread.high:,.0f}, which no logarithm reaches;"
             f" declare {_LINEAR_SCALES}"
         )
-    if spread.genes < MANY_GENES or layer != "expression":
+    is_enough = spread.genes >= MANY_GENES or (scale == "z-score" and spread.totals.size >= 20)
+    if not is_enough or layer != "expression":
         return None
     if scale != "log2":
-        if spread.low >= 0:
-            return "none is negative, so they are not centred; declare log2"
-        return None
+        return (
+            "none is negative, so they are not centred; declare log2" if spread.low >= 0 else None
+        )
     is_centred = spread.negative_share > 0.35 and abs(spread.centre) < 0.25
-    if is_centred and spread.samples >= 10 and spread.separation < 0.25:
-        return "every gene is centred on zero; declare z-score or log-ratio"
+    if is_centred and spread.separation < 1:  # abundances lie several doublings apart
+        return "the genes are all centred near zero; declare z-score or log-ratio"
     if spread.genes >= GENOME_WIDE and spread.low >= 0 and spread.high < 4.6:
         return (
             f"their maximum is only {spread.high:.3g}, as if the logarithm had been taken twice;"
@@ -116,15 +117,19 @@ def _against_linear(spread: _Spread, scale: str) -> str | None:
         )
     if scale == "tpm" and spread.high > 1.001e6:
         return f"their maximum is {spread.high:,.0f}, above a million; declare counts or linear"
+    if scale == "counts" and np.allclose(spread.totals, 1e6, rtol=1e-3):
+        return "each sample adds up to a million; declare tpm, or linear if they are CPM"
+    is_reads = spread.are_whole and spread.genes >= GENOME_WIDE and np.median(spread.totals) > 3e6
+    if scale in ("tpm", "fpkm") and is_reads:
+        return "they are whole numbers that add up to millions in a sample; declare counts"
     return None
 
 
 def _spread(matrix: Matrix, layer: str) -> _Spread:
     values = matrix.values
-    if not values.size:
-        raise VesicaError(f"The {layer} matrix holds no values; check that it is the right file.")
-    lows, highs = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    is_gene = np.array([not is_summary(name) for name in matrix.features])
+    lows = np.fmin.reduce(values, axis=1, initial=np.nan)
+    highs = np.fmax.reduce(values, axis=1, initial=np.nan)
+    is_gene = np.array([not is_summary(name) for name in matrix.features], dtype=bool)
     rows = np.flatnonzero(is_gene & ~np.isnan(lows))
     if not rows.size:
         raise VesicaError(f"The {layer} matrix holds no values; check that it is the right file.")
@@ -139,11 +144,11 @@ def _spread(matrix: Matrix, layer: str) -> _Spread:
     present, means = some[~np.isnan(some)], np.nanmean(some, axis=1)
     return _Spread(
         genes=rows.size,
-        samples=values.shape[1],
         low=float(lows[rows].min()),
         high=float(highs[rows].max()),
         negative_share=float((present < 0).mean()),
         are_whole=bool((present == np.rint(present)).all()),
         centre=float(np.median(means)),
-        separation=float(means.std() / max(np.median(np.nanstd(some, axis=1)), 1e-12)),
+        separation=float(means.std()),
+        totals=values.sum(axis=0, dtype=np.float64, where=is_gene[:, None]),
     )

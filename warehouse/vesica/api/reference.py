@@ -1,0 +1,85 @@
+"""Loading the gene catalogue and other reference data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from vesica.api.warehouse import Warehouse
+from vesica.catalogue import Catalogue
+from vesica.dataset import Resource
+from vesica.store import artifacts
+from vesica.store.reference import write_catalogue, write_resource
+from vesica_etl.harmonize.derive import derive
+from vesica_etl.harmonize.genes import gene_symbols
+from vesica_etl.reference.gather import GENES, gather
+
+
+class Entry(NamedTuple):
+    name: str
+    changed: bool
+    content: str
+    terms: str
+
+
+@dataclass(frozen=True)
+class ReferenceAccount:
+    entries: Sequence[Entry]
+    missing: Mapping[str, str]  # name -> why, and the way out
+    failed: bool  # a file is unreadable, or the catalogue or something named could not be had
+    dry_run: bool
+
+    def __str__(self) -> str:
+        done = "would load" if self.dry_run else "loaded"
+        width = max(map(len, [*self.missing, *(entry.name for entry in self.entries)]), default=0)
+        lines = [
+            f"{name:{width}}  {done if changed else 'unchanged':10}  {content}. Terms: {terms}"
+            for name, changed, content, terms in self.entries
+        ]
+        lines += [f"{name:{width}}  not loaded  {why}" for name, why in self.missing.items()]
+        return "\n".join(lines)
+
+
+def load_reference(
+    warehouse: Warehouse,
+    folder: Path | None = None,
+    only: Sequence[str] = (),
+    files: Mapping[str, Path] | None = None,
+    dry_run: bool = False,
+) -> ReferenceAccount:
+    """One transaction, in which a new catalogue also maps every loaded cohort's genes again.
+
+    `folder` holds the published files, and nothing is downloaded. `only` and `files` name what to
+    load; a name in `files` that is not built in makes a collection of gene sets.
+    """
+    gathered = gather(folder, only, {name: Path(path) for name, path in (files or {}).items()})
+    entries = []
+    with warehouse.transaction(commit=not dry_run) as db:
+        if catalogue := gathered.catalogue:
+            changed = write_catalogue(db, catalogue, derive, gene_symbols)
+            entries.append(Entry(GENES, changed, _describe(catalogue), "HGNC's and GENCODE's"))
+        for name, resources in gathered.resources.items():
+            changes = [write_resource(db, resource) for resource in resources]
+            entries.append(Entry(name, any(changes), _size(resources), resources[0].terms))
+        has_catalogue = artifacts.checksum_of(db, artifacts.CATALOGUE) != artifacts.GONE
+    if only or files:
+        failed = bool(gathered.absent)
+    else:
+        failed = not has_catalogue or not entries
+    missing = gathered.unreadable | gathered.absent
+    return ReferenceAccount(entries, missing, failed or bool(gathered.unreadable), dry_run)
+
+
+def _describe(catalogue: Catalogue) -> str:
+    genes = catalogue.genes
+    return f"{genes.height:,} genes, {genes['length'].count():,} with a length"
+
+
+def _size(resources: Sequence[Resource]) -> str:
+    if len(resources) > 1:
+        return f"{len(resources)} tables"
+    table = resources[0].table
+    if not resources[0].is_gene_sets:
+        return f"{table.height:,} rows"
+    sets = table["gene_set"].n_unique()
+    return f"{table['gene'].n_unique():,} genes in {sets:,} set{'s' * (sets > 1)}"
