@@ -1,0 +1,96 @@
+"""Connections, and the locks that keep commands out of each other's way."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+
+from vesica import settings
+from vesica.db.binaries import OLDEST_MAJOR
+from vesica.db.server import EmbeddedServer
+from vesica.errors import VesicaError
+
+Connection = psycopg.Connection[Any]
+
+SEARCH_PATH = "marts, results"
+_WRITE_LOCK, _SETUP_LOCK = 0x7665_0001, 0x7665_0002
+
+
+def open_connection(url: str | None = None) -> Connection:
+    """An autocommit connection to the server given, or the environment's, or the embedded one."""
+    url = url or settings.database_url()
+    db = _connect_outside(url) if url else EmbeddedServer(settings.home()).connect()
+    # Compiling a query costs more than any of these takes; a prepared plan ignores the cohort.
+    db.execute(f"set search_path = {SEARCH_PATH}; set jit = off; set client_encoding = 'UTF8'")
+    db.prepare_threshold = None
+    return db
+
+
+def _connect_outside(url: str) -> Connection:
+    url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url)
+    try:
+        given = psycopg.conninfo.conninfo_to_dict(url)
+    except psycopg.Error:
+        # The parser's message quotes the text, password and all.
+        raise VesicaError(
+            "VESICA_DATABASE_URL cannot be read: write it as postgresql://user:password@host:port/"
+            "database, with special characters in the password percent-encoded."
+        ) from None
+    try:
+        db = psycopg.connect(url, autocommit=True, connect_timeout=given.get("connect_timeout", 10))
+    except psycopg.Error as error:
+        # An unencoded @ or / in a password shifts part of it into the host or the port.
+        is_shifted = url.count("@") > 1 or re.match(r"\w+://[^@]*/.*@", url)
+        reason = "percent-encode any @ or / in the password" if is_shifted else str(error)
+        raise VesicaError(
+            f"The server of VESICA_DATABASE_URL cannot be reached ({reason.splitlines()[0]}):"
+            " check the address, or unset it to use the embedded database."
+        ) from None
+    if (major := db.info.server_version // 10000) < OLDEST_MAJOR:
+        raise VesicaError(f"The server is PostgreSQL {major}: use {OLDEST_MAJOR} or later.")
+    return db
+
+
+@contextmanager
+def writing(db: Connection, commit: bool = True) -> Iterator[Connection]:
+    """A transaction that changes the warehouse.
+
+    Writers take turns, so none can deadlock or see another half-way. Files are parsed and analyses
+    are computed before it begins, and readers never wait.
+    """
+    with db.transaction(force_rollback=not commit):
+        db.execute("select pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
+        yield db
+
+
+@contextmanager
+def setting_up(db: Connection) -> Iterator[None]:
+    """Held around migrations and dbt, which span several transactions."""
+    db.execute("select pg_advisory_lock(%s)", [_SETUP_LOCK])
+    try:
+        yield
+    finally:
+        if not db.closed:
+            db.execute("select pg_advisory_unlock(%s)", [_SETUP_LOCK])
+
+
+def scalar(db: Connection, sql: str, parameters: Any = None) -> Any:
+    """The first value of the first row, or None."""
+    row = db.execute(sql, parameters).fetchone()
+    return row[0] if row else None
+
+
+def conninfo(db: Connection) -> dict[str, str]:
+    """What another client needs to reach the same database as the same user."""
+    info = db.info
+    reached = {"host": info.host, "port": str(info.port), "user": info.user, "dbname": info.dbname}
+    return {**info.get_parameters(), **reached, "password": info.password}
+
+
+def libpq_environment(db: Connection) -> dict[str, str]:
+    """The same for another program. In its environment, a password is in no process list."""
+    variables = {option.keyword: option.envvar for option in psycopg.pq.Conninfo.get_defaults()}
+    named = ((variables.get(keyword.encode()), value) for keyword, value in conninfo(db).items())
+    return {variable.decode(): value for variable, value in named if variable}

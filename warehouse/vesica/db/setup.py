@@ -1,0 +1,91 @@
+"""Brings a database up to date: migrations, declared result tables, then the marts."""
+
+import hashlib
+from pathlib import Path
+
+from vesica.db import dbt
+from vesica.db.connection import SEARCH_PATH, Connection, open_connection, scalar, setting_up
+from vesica.errors import VesicaError
+from vesica.progress import say
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_MARTS_KEY = "marts"
+
+
+def open_warehouse(url: str | None = None) -> Connection:
+    """A connection to a warehouse that is ready. Where it already is, this costs a few queries."""
+    db = open_connection(url)
+    if not is_ready(db):
+        with setting_up(db):
+            if not is_ready(db):
+                build(db, with_tests=False)
+    return db
+
+
+def revisions() -> list[str]:
+    return sorted(path.name.split("_")[0] for path in MIGRATIONS.glob("versions/*_*.py"))
+
+
+def stored_revision(db: Connection) -> str | None:
+    if not scalar(db, "select to_regclass('core.alembic_version')"):
+        return None
+    revision: str | None = scalar(db, "select version_num from core.alembic_version")
+    if revision and revision not in revisions():
+        raise VesicaError(
+            f"This warehouse was made by a newer vesica (schema {revision}; this one knows up to"
+            f" {revisions()[-1]}): upgrade vesica."
+        )
+    return revision
+
+
+def is_ready(db: Connection) -> bool:
+    if stored_revision(db) != revisions()[-1]:
+        return False
+    built = scalar(db, "select checksum from core.artifacts where key = %s", [_MARTS_KEY])
+    missing = scalar(
+        db,
+        "select count(*) from unnest(%s::text[]) as view where to_regclass(view) is null",
+        [dbt.views()],
+    )
+    return bool(built == _fingerprint() and not missing)
+
+
+def build(db: Connection, with_tests: bool) -> str:
+    """Call it under `setting_up`. Returns dbt's account."""
+    from vesica import registry
+    from vesica.db import migrate
+    from vesica.db.result_tables import create_tables
+
+    say("Building the warehouse's tables and views")
+    if stored_revision(db) != revisions()[-1]:
+        migrate.upgrade(db)
+    _keep_search_path(db)
+    create_tables(db, registry.result_tables())
+    account = dbt.build(db, with_tests)
+    db.execute(
+        "insert into core.artifacts values (%s, %s)"
+        " on conflict (key) do update set checksum = excluded.checksum",
+        [_MARTS_KEY, _fingerprint()],
+    )
+    return account
+
+
+def _keep_search_path(db: Connection) -> None:
+    """So that psql and BI tools find the public names unqualified."""
+    statement = scalar(
+        db,
+        """select format(
+            case when pg_has_role(datdba, 'usage') then 'alter database %%I set search_path = %%s'
+            else 'alter role session_user in database %%I set search_path = %%s' end,
+            datname, %s::text)
+        from pg_database where datname = current_database()""",
+        [SEARCH_PATH],
+    )
+    db.execute(statement)
+
+
+def _fingerprint() -> str:
+    digest = hashlib.sha256(revisions()[-1].encode())
+    for path in dbt.files():
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
