@@ -1,0 +1,3 @@
+select cohort, endpoint, patient, sample, days, event, competing
+from {{ ref('stg_follow_up') }}
+where exclusion is null

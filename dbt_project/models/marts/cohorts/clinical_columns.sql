@@ -1,0 +1,2 @@
+select cohort, name, is_numeric, is_baseline
+from {{ source('core', 'clinical_columns') }}

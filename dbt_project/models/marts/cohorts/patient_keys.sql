@@ -1,0 +1,2 @@
+select cohort, patient, key
+from {{ source('core', 'patient_keys') }}

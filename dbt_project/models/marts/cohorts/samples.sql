@@ -1,0 +1,2 @@
+select cohort, sample, patient, tissue, has_expression, exclusion is null as stands_for_patient
+from {{ ref('stg_samples') }}

@@ -1,0 +1,3 @@
+select cohort, sample, feature as symbol, value
+from {{ ref('stg_measurements') }}
+where layer = 'expression'

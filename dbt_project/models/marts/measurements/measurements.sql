@@ -1,0 +1,2 @@
+select cohort, layer, sample, feature, value
+from {{ ref('stg_measurements') }}

@@ -1,0 +1,2 @@
+select name, symbol
+from {{ source('core', 'gene_names') }}
