@@ -33,7 +33,9 @@ class Library:
     def table(self, name: str, where_to_get: str | None = None) -> pl.DataFrame:
         """A table of reference data, as it was loaded."""
         if name not in self.resources:
-            way_out = where_to_get or "`vesica load reference` loads it, or says where to get it"
+            way_out = where_to_get or (
+                f"`vesica load reference --only {name}` loads it, or says where to get it"
+            )
             raise NotApplicableError(
                 f"The reference data {name!r} is not loaded{similar(name, self.resources)}:"
                 f" {way_out}."
@@ -45,7 +47,7 @@ class Library:
         rows = self.table(collection)
         if not self.resources[collection].is_gene_sets:
             raise NotApplicableError(
-                f"{collection!r} is not a collection of gene sets: see `gene_set_collections`."
+                f"{collection!r} is not a collection of gene sets: see `reference_data`."
             )
         symbols = pl.Series(self.catalogue.symbols(rows["gene"]), dtype=pl.String)
         members = rows.select("gene_set", gene=symbols).group_by("gene_set", maintain_order=True)

@@ -1,0 +1,46 @@
+"""`vesica sql`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from vesica.errors import VesicaError
+
+app = typer.Typer()
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(help="One SQL statement, or - for standard input.")],
+    csv: Annotated[bool, typer.Option("--csv", help="Print a header and rows as CSV.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Let it change the database.")] = False,
+) -> None:
+    """Run a query, read-only unless asked."""
+    import psycopg
+
+    from vesica.cli.output import print_rows
+    from vesica.db.setup import open_warehouse
+    from vesica.export import write_csv
+    from vesica.progress import say
+
+    statement = sys.stdin.read() if query == "-" else query
+    with open_warehouse() as db:
+        db.read_only = not write
+        try:
+            with db.transaction():
+                # A prepared statement is a single one, so it cannot end the read-only transaction.
+                db.prepare_threshold = None if write else 0
+                cursor = db.execute(statement)
+        except psycopg.errors.ReadOnlySqlTransaction:
+            raise VesicaError("This would change the database: add --write to allow it.") from None
+        except psycopg.errors.SyntaxError as error:
+            if "multiple commands" in str(error):
+                raise VesicaError("Give one statement at a time, or add --write.") from None
+            raise
+        if cursor.description is None:
+            say(cursor.statusmessage or "")
+        elif csv:
+            write_csv(sys.stdout, [column.name for column in cursor.description], cursor)
+        else:
+            print_rows([column.name for column in cursor.description], cursor)

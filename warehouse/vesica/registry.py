@@ -1,0 +1,126 @@
+"""What the installed plugins offer. Listing it imports none of the analyses."""
+
+import ast
+import importlib
+import importlib.metadata
+import importlib.util
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from vesica import hookspecs
+from vesica.errors import VesicaError
+from vesica.progress import say
+
+if TYPE_CHECKING:
+    from vesica.analysis import Analysis
+    from vesica.tables import Table
+
+
+@cache
+def plugin_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("vesica")
+    manager.add_hookspecs(hookspecs)
+    for entry in importlib.metadata.entry_points(group="vesica"):
+        try:
+            manager.register(entry.load(), entry.value)
+        except Exception as error:
+            say(f"The plugin {entry.value} is left out: {type(error).__name__}: {error}")
+    return manager
+
+
+def offered(hook: str, **arguments: Any) -> Iterator[Any]:
+    """What each plugin's hook returns, built-in plugins last. One that fails is named."""
+    implementations = getattr(plugin_manager().hook, hook).get_hookimpls()
+    for found in sorted(implementations, key=lambda i: i.plugin_name.startswith("vesica_")):
+        try:
+            yield from list(found.function(*(arguments[name] for name in found.argnames)))
+        except Exception as error:
+            say(f"The plugin {found.plugin_name} failed in {hook}: {type(error).__name__}: {error}")
+
+
+def _modules(hook: str) -> dict[str, str]:
+    found = {}
+    for package in offered(hook):
+        try:
+            folders = importlib.import_module(package).__path__
+        except Exception as error:
+            say(f"The plugin {package} is left out: {type(error).__name__}: {error}")
+            continue
+        for module in pkgutil.iter_modules(folders):
+            if not module.name.startswith("_"):
+                found[module.name.replace("_", "-")] = f"{package}.{module.name}"
+    return dict(sorted(found.items()))
+
+
+def analyses() -> dict[str, str]:
+    """The module of each analysis."""
+    return _modules("vesica_analyses")
+
+
+def studies() -> dict[str, str]:
+    return _modules("vesica_studies")
+
+
+def signatures() -> dict[str, Path]:
+    return dict(sorted((path.stem, path) for path in offered("vesica_signatures")))
+
+
+def sources() -> dict[str, Path]:
+    return dict(sorted((path.stem, path) for path in offered("vesica_sources")))
+
+
+def summary(module: str) -> str:
+    """The first line of a module's docstring, read without importing it."""
+    spec = importlib.util.find_spec(module)
+    try:
+        docstring = ast.get_docstring(ast.parse(Path(spec.origin).read_bytes()))  # type: ignore[union-attr, arg-type]
+    except SyntaxError as error:
+        return f"Cannot be imported: {error}"
+    return (docstring or "").partition("\n")[0]
+
+
+def load_analysis(name: str) -> "Analysis":
+    """An analysis or a study. A study's runs are called `study:NAME`."""
+    from vesica.analysis import Analysis
+    from vesica.library import similar
+
+    is_study = name.startswith("study:")
+    bare, known = name.removeprefix("study:"), studies() if is_study else analyses()
+    if bare not in known:
+        kind, kinds = ("study", "studies") if is_study else ("analysis", "analyses")
+        raise VesicaError(
+            f"There is no {kind} {bare!r}{similar(bare, known)}: see `vesica list {kinds}`."
+        )
+    try:
+        module = importlib.import_module(known[bare])
+    except Exception as error:
+        raise VesicaError(
+            f"The plugin module {known[bare]} fails on import ({type(error).__name__}: {error}):"
+            " mend or uninstall it."
+        ) from error
+    for value in vars(module).values():
+        if isinstance(value, Analysis) and f"{value.function.__module__}.".startswith(
+            f"{module.__name__}."
+        ):
+            return value
+    raise VesicaError(
+        f"The plugin module {known[bare]} declares no analysis: add one, or start its name with _."
+    )
+
+
+def result_tables() -> list["Table"]:
+    """The tables of every analysis and study that can be imported."""
+    from vesica.tables import SAMPLE_GROUPS, SAMPLE_SCORES
+
+    tables = [SAMPLE_SCORES, SAMPLE_GROUPS]
+    for name in [*analyses(), *(f"study:{study}" for study in studies())]:
+        try:
+            tables += load_analysis(name).tables
+        except VesicaError as error:
+            say(str(error))
+    return tables

@@ -1,0 +1,1 @@
+"""Writes cohorts, reference data and runs to the database, and reads them back."""

@@ -1,0 +1,95 @@
+"""What a load brought in and left out, read from the marts that analyses read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg.rows import dict_row
+
+from vesica.db.connection import Connection
+
+Row = dict[str, Any]
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Account:
+    overview: Row
+    tissues: list[Row]
+    layers: list[Row]
+    endpoints: list[Row]
+    left_out: list[Row]
+    shared: list[Row]
+
+    def lines(self) -> list[str]:
+        whole = self.overview
+        tissues = ", ".join(f"{row['samples']:,} {row['tissue']}" for row in self.tissues)
+        simulated = " (simulated)" if whole["is_simulated"] else ""
+        lines = [
+            f"{whole['cohort']}{simulated}: {whole['title']}",
+            f"  {whole['patients']:,} patients, {whole['samples']:,} samples ({tissues})",
+            *(f"  {_layer(row)}" for row in self.layers),
+        ]
+        if whole["sequenced"]:
+            lines.append(f"  mutations: {whole['mutations']:,} in {whole['sequenced']:,} samples")
+        if whole["segmented"]:
+            lines.append(f"  segments: {whole['segmented']:,} samples")
+        lines += [
+            f"  {row['endpoint']}: {row['patients']:,} analysable patients,"
+            f" {row['events']:,} events"
+            for row in self.endpoints
+        ]
+        lines += [f"  shares {r['patients']:,} patients with {r['other']}" for r in self.shared]
+        if self.left_out:
+            lines += ["  left out (see `exclusions`):", *map(_left_out, self.left_out)]
+        return lines
+
+
+def _layer(row: Row) -> str:
+    noun = "genes" if row["layer"] in ("expression", "copy_number") else "features"
+    line = f"{row['layer']}: {row['features']:,} {noun} × {row['samples']:,} samples, {row['unit']}"
+    if noun == "genes":
+        line += f"; from {row['source_features']:,} rows"
+        if row["catalogued"] is None:
+            return line + "; symbols as typed until `vesica load reference`"
+        return line + f"; {row['catalogued']:,} mapped to the gene catalogue"
+    return line
+
+
+def _left_out(row: Row) -> str:
+    what = row["kind"] + ("" if row["items"] == 1 else "s")
+    scope = f" ({row['endpoints']})" if row["endpoints"] else ""
+    examples = ", ".join(row["examples"]) + (", …" if row["items"] > _EXAMPLES else "")
+    return f"    {row['items']:,} {what}{scope}: {row['reason']} [{examples}]"
+
+
+def account(db: Connection, cohort: str) -> Account:
+    def rows(query: str) -> list[Row]:
+        with db.cursor(row_factory=dict_row) as cursor:
+            return cursor.execute(query, {"cohort": cohort}).fetchall()
+
+    return Account(
+        rows("select * from marts.cohort_overview where cohort = %(cohort)s")[0],
+        rows(
+            """select tissue, count(*) as samples from marts.samples where cohort = %(cohort)s
+            group by 1 order by 2 desc, 1"""
+        ),
+        rows(
+            "select * from marts.layers where cohort = %(cohort)s order by layer <> 'expression', 2"
+        ),
+        rows(
+            "select * from marts.endpoints where cohort = %(cohort)s order by endpoint <> 'os', 2"
+        ),
+        rows(
+            f"""with counted as (
+                select kind, reason, endpoint, count(*) as items,
+                    (array_agg(item order by item))[:{_EXAMPLES}] as examples
+                from marts.exclusions where cohort = %(cohort)s group by 1, 2, 3)
+            select kind, reason, items, examples,
+                string_agg(endpoint, ', ' order by endpoint) as endpoints
+            from counted group by 1, 2, 3, 4 order by 1, 3 desc, 2, 5"""
+        ),
+        rows(
+            """select other_cohort as other, count(distinct patient) as patients
+            from marts.shared_patients where cohort = %(cohort)s group by 1 order by 1"""
+        ),
+    )
