@@ -1,11 +1,12 @@
 """A descriptor names a cohort's files and says what their columns mean. See docs/own-data.md."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from vesica.errors import VesicaError
 from vesica.vocabulary import CLINICAL_COLUMNS, Endpoint, Scale
@@ -18,7 +19,14 @@ def _as_list(value: Any) -> Any:
 
 
 def _as_table(key: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str | list) else value)
+
+
+def _groups(pattern: str) -> int:
+    try:
+        return re.compile(pattern).groups
+    except re.error:
+        return 0
 
 
 OneOrMore = BeforeValidator(_as_list)
@@ -32,24 +40,24 @@ class Section(BaseModel):
 class Download(Section):
     """Where a file comes from: an address, or what to do by hand."""
 
-    url: str | None = None
+    url: Words = []  # tried in order
     checksum: str | None = None  # "sha256:…" or "md5:…"
     member: str | None = None  # the file's path inside the archive at the address
-    instructions: str | None = None
+    also: Words = []  # other names, or globs, that it may have under --from
+    instructions: str | None = None  # completes "get it from …"
 
 
 class Input(Section):
-    file: Words  # several files are parts of one whole; * and ? match as in a shell
-    sheet: str | None = None  # of a workbook, or the object's name in an R file
+    file: Annotated[Words, Field(min_length=1)]  # several files are parts of one whole
+    sheet: str | None = None  # of a workbook; or an R file's object, or a SOFT family's platform
     optional: bool = False
 
 
 class Annotation(Input):
     """What a matrix's features stand for: a platform's table, or any other."""
 
-    feature: str | None = None
-    gene: str | None = None
-    length: str | None = None
+    gene: str | None = None  # the column of gene names; the first names the features
+    length: str | None = None  # the column of exon lengths, in bases
 
 
 class Assay(Input):
@@ -58,20 +66,20 @@ class Assay(Input):
     sample_column: str | None = None
     sample_prefix: str = ""
     rename: dict[str, str] = {}
-    only_known_samples: bool = False  # the file also holds other cohorts' samples
 
 
 class Layer(Assay):
     scale: Scale
     logged: bool = False  # the file holds log2(x+1) of the scale, as Xena's do
     feature: str | None = None  # the column that names the features
-    measure: str | None = None  # of several columns a sample, the one to take
     missing: Annotated[list[float], OneOrMore] = []  # numbers that stand for no value
     annotation: Annotated[Annotation, _as_table("file")] | None = None
 
 
 class Mutations(Assay):
-    sequenced: str | None = None  # a file that lists every sequenced sample, one a line
+    # Samples that were sequenced and may have no row: a file that lists them, one a line.
+    sequenced: str | None = None
+    only_known_patients: bool = False  # the file also holds other TCGA projects' calls
 
 
 class Segments(Assay):
@@ -83,14 +91,13 @@ class Clinical(Input):
 
     id: str | None = None  # the first column, if not given
     level: Literal["sample", "patient"] = "sample"  # what the id names
-    where: dict[str, Words] = {}  # keep the rows that have one of these values in each column
-    transposed: bool = False
+    where: dict[str, Words] = {}  # keep the rows with one of these values; "" is an empty cell
 
 
 class Column(Section):
     """The source of one harmonized field: a column, or one value for the whole cohort."""
 
-    column: str | None = None
+    column: Words = []  # of several, the first that has a value
     value: str | None = None
     pattern: str | None = None  # a regular expression whose first group is the part to read
     values: dict[str, str] = {}  # the source's words -> the vocabulary's; "" is unknown
@@ -98,8 +105,10 @@ class Column(Section):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if (self.column is None) == (self.value is None):
-            raise ValueError("give either column or value")
+        if self.column and self.value is not None:
+            raise ValueError("give a column or a value, not both")
+        if self.pattern and not _groups(self.pattern):
+            raise ValueError("the pattern must be a regular expression with a group in brackets")
         return self
 
 
@@ -113,8 +122,10 @@ class Outcome(Section):
     end: Words = []
     date_order: Literal["dmy", "mdy"] | None = None
     event_values: Words = []
+    competing: str | None = None  # the column that holds the competing values, if not the event's
     competing_values: Words = []
     censored_values: Words = []
+    where: dict[str, Words] = {}  # the rows that were at risk, if not all
     definition: str | None = None
     origin: str | None = None
 
@@ -136,10 +147,13 @@ class Descriptor(Section):
     citation: str | None = None
     platform: str | None = None
     simulated: bool = False
+    note: str | None = None  # shown in the load's account
     # Patient ids that mean the same person in every cohort that names the same space.
     id_space: str | None = None
     clinical: Annotated[list[Clinical], OneOrMore] = []
     columns: dict[str, Annotated[Column, _as_table("column")]] = {}
+    # Further columns, made from the source's own and used as they are.
+    added: dict[str, Annotated[Column, _as_table("column")]] = {}
     baseline: Words = []  # original columns that were known when follow-up began
     endpoints: dict[Endpoint, Outcome] = {}
     expression: Annotated[list[Layer], OneOrMore] = []
@@ -148,8 +162,12 @@ class Descriptor(Section):
     copy_number: Annotated[list[Layer], OneOrMore] = []
     mutations: Annotated[list[Mutations], OneOrMore] = []
     segments: Annotated[list[Segments], OneOrMore] = []
+    omit: dict[str, str] = {}  # sample -> why it is left out
     on_request: Words = []  # large assays, downloaded only when --layers names them
     downloads: dict[str, Annotated[Download, _as_table("url")]] = {}  # by file name
+
+    def entries(self, assay: str) -> list[Assay]:
+        return list(getattr(self, assay))
 
     @model_validator(mode="after")
     def _names_known_fields(self) -> Self:

@@ -1,0 +1,131 @@
+"""A cohort's matrices, mutations and segments, read under its samples' names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from vesica.dataset import Measured
+from vesica.errors import VesicaError
+from vesica_etl import layers
+from vesica_etl.contents import Contents, Shelf, read_calls
+from vesica_etl.descriptor import Assay, Layer, Mutations, Segments
+from vesica_etl.formats.seg import read_segments
+from vesica_etl.formats.table import read_table
+from vesica_etl.harmonize.remarks import Remarks
+from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode_tissue
+from vesica_etl.harmonize.words import match_column
+from vesica_etl.locate import Locator
+from vesica_etl.roster import Roster
+
+GENE_LAYERS = ("expression", "copy_number")
+
+
+@dataclass(frozen=True)
+class AssayReader:
+    """Each assay that is read adds its samples to the roster."""
+
+    roster: Roster
+    files: Locator
+    shelf: Shelf
+    omit: Collection[str]
+    remarks: Remarks
+
+    def _samples(self, names: Sequence[str], spec: Assay, assay: str) -> dict[str, str]:
+        """File name -> sample, one file name a sample: the first in the alphabet."""
+        sample_of = self.roster.identify(names, spec, self.files.get(spec.file[0]).name)
+        kept: dict[str, str] = {}
+        for name in sorted(set(names) - set(self.omit)):
+            if name not in sample_of:
+                self.remarks.leave_out([name], f"{assay}: not in the clinical table")
+            elif sample_of[name] in kept:
+                self.remarks.leave_out(
+                    [name], f"{assay}: {kept[sample_of[name]]} is the same sample"
+                )
+            else:
+                kept[sample_of[name]] = name
+        return {name: sample for sample, name in kept.items()}
+
+    def layer(self, layer: str, spec: Layer) -> Measured:
+        source = self.files.get(spec.file[0]).name
+        parts = [self.shelf.layer(self.files.get(name), layer, spec) for name in spec.file]
+        whole = layers.joined(parts, source)
+        matrix = whole.matrix
+        assert matrix is not None
+        if not self.roster.knows_any(matrix.samples) and self.roster.knows_most(matrix.features):
+            self.remarks.note(f"{source} has its samples in rows, and was turned over.")
+            matrix, whole = layers.turned_over(matrix), Contents()
+        for item, reason in whole.left_out:
+            self.remarks.leave_out([item], reason)
+        names = [name for name in matrix.samples if name not in self.omit]
+        if twice := pl.Series(names).filter(pl.Series(names).is_duplicated()).to_list():
+            raise VesicaError(f"{source} has the sample {twice[0]!r} twice; rename or remove one.")
+        sample_of = self._samples(names, spec, layer)
+        columns = {sample_of[name]: i for i, name in enumerate(matrix.samples) if name in sample_of}
+        matrix = layers.under_names(matrix, columns)
+        self.roster.measured.update(matrix.samples)
+        annotation = layers.own_annotation(whole.labels) if layer in GENE_LAYERS else None
+        table = spec.annotation
+        if table and (not table.optional or self.files.can_get(table)):
+            annotation = layers.annotation_from(self.files.get(table.file[0]), table, matrix)
+        elif annotation is None and (whole.platform or "").startswith("GPL"):
+            self.remarks.note(
+                f"To map the probes to genes, give {whole.platform}'s table with --annotation."
+            )
+        return layers.measured(matrix, layer, spec, annotation)
+
+    def mutations(self, spec: Mutations) -> tuple[pl.DataFrame, pl.DataFrame]:
+        def is_ours(sample: pl.Expr) -> pl.Expr:
+            return sample.str.head(PATIENT_LENGTH).is_in(sorted(self.roster.tcga_patients))
+
+        keep = is_ours if spec.only_known_patients else None
+        parts = [read_calls(self.files.get(name), spec.sheet, keep) for name in spec.file]
+        names = {name for found, _ in parts for name in found.sequenced}
+        if spec.sequenced:
+            names.update(
+                read_table(self.files.get(spec.sequenced), header=False)[:, 0].drop_nulls()
+            )
+        aliases = {name: name for name in names}
+        for found, contents in parts:
+            for item, reason in found.left_out.iter_rows():
+                self.remarks.leave_out([item], reason)
+            # FoundationOne's samples have names of their own, and a table that says whose they are.
+            own = contents.samples
+            if own is not None and (key := match_column(spec.sample_column or "", own.columns)):
+                aliases |= dict(own.select(pl.first(), key).drop_nulls().iter_rows())
+        sample_of = self.roster.identify(
+            sorted(set(aliases.values())), spec, self.files.get(spec.file[0]).name
+        )
+        kept = {
+            name: sample_of[alias]
+            for name, alias in aliases.items()
+            if alias in sample_of and name not in self.omit
+        }
+        self.remarks.leave_out(names - kept.keys(), "mutations: not in the clinical table")
+        self.roster.measured.update(kept.values())
+        calls = _renamed(pl.concat(found.calls for found, _ in parts), kept)
+        if len(set(kept.values())) < len(kept):
+            calls = calls.unique(maintain_order=True)  # two aliquots of one sample share calls
+        return calls, pl.DataFrame({"sample": sorted(set(kept.values()))})
+
+    def segments(self, spec: Segments) -> pl.DataFrame:
+        rows = pl.concat(
+            read_segments(self.files.get(name), sheet=spec.sheet) for name in spec.file
+        )
+        kept = self._samples(rows["sample"].unique().to_list(), spec, "segments")
+        controls = {
+            name: sample
+            for name, sample in kept.items()
+            if barcode_tissue(sample) == "normal" and sample not in self.roster.measured
+        }
+        self.remarks.leave_out(
+            controls.values(), "segments: a germline control, with no other data"
+        )
+        kept = {name: sample for name, sample in kept.items() if name not in controls}
+        self.roster.measured.update(kept.values())
+        return _renamed(rows, kept).with_columns(genome=pl.lit(spec.genome))
+
+
+def _renamed(rows: pl.DataFrame, sample_of: dict[str, str]) -> pl.DataFrame:
+    named = rows.with_columns(pl.col("sample").replace_strict(sample_of, default=None))
+    return named.drop_nulls("sample").sort(pl.all())

@@ -1,0 +1,133 @@
+"""From a descriptor and its files to the Dataset that the warehouse stores."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from vesica.dataset import Dataset
+from vesica.errors import VesicaError
+from vesica.progress import say
+from vesica.vocabulary import ASSAYS
+from vesica_etl.assays import AssayReader
+from vesica_etl.contents import Shelf
+from vesica_etl.descriptor import Assay, Clinical, Descriptor, Input, Layer, Mutations, Segments
+from vesica_etl.download import UnavailableError
+from vesica_etl.harmonize.identity import patient_keys
+from vesica_etl.harmonize.remarks import Remarks
+from vesica_etl.locate import Locator
+from vesica_etl.people import People
+from vesica_etl.records import Records, make_records
+from vesica_etl.roster import Roster
+
+# Those whose files name TCGA's vials come before those that name only the tumour.
+ORDER = ("expression", "mutations", "mirna", "segments", "methylation", "copy_number")
+
+
+@dataclass
+class Assembly:
+    """One load's reading. `wanted` names the assays to load, if not the descriptor's usual ones."""
+
+    descriptor: Descriptor
+    files: Locator
+    wanted: Collection[str] | None = None
+    shelf: Shelf = field(default_factory=Shelf)
+    remarks: Remarks = field(default_factory=Remarks)
+
+    def dataset(self, name: str) -> Dataset:
+        chosen = self._chosen_assays()
+        roster = Roster(self._clinical_tables(chosen.get("expression")))
+        read = AssayReader(roster, self.files, self.shelf, self.descriptor.omit, self.remarks)
+        found = Dataset(name, self.descriptor.title, pl.DataFrame(), pl.DataFrame())
+        for assay, spec in chosen.items():
+            say(f"Reading {self.files.get(spec.file[0]).name}")
+            if isinstance(spec, Layer):
+                found = replace(found, layers={**found.layers, assay: read.layer(assay, spec)})
+            elif isinstance(spec, Mutations):
+                calls, sequenced = read.mutations(spec)
+                found = replace(found, mutations=calls, sequenced=sequenced)
+            elif isinstance(spec, Segments):
+                found = replace(found, segments=read.segments(spec))
+        return self._with_people(found, roster)
+
+    def _with_people(self, found: Dataset, roster: Roster) -> Dataset:
+        about = self.descriptor
+        expression = found.layers["expression"].matrix if "expression" in found.layers else None
+        people = People(about, roster, expression.samples if expression else (), self.remarks)
+        samples, patients, survival = people.samples(), people.patients(), people.survival()
+        if samples.is_empty():
+            raise VesicaError(f"{found.name} has no samples; give --expression or --clinical.")
+        columns, values = people.original_columns()
+        if about.note:
+            self.remarks.note(about.note)
+        if not about.endpoints:
+            self.remarks.note("There is no follow-up; --time, --time-unit and --event add it.")
+        for sample, reason in about.omit.items():
+            self.remarks.leave_out([sample], reason)
+        keys = patient_keys(
+            samples, patients["patient"], values, survival, expression, about.id_space
+        )
+        return replace(
+            found,
+            patients=patients,
+            samples=samples,
+            citation=about.citation,
+            platform=about.platform,
+            is_simulated=about.simulated,
+            files=self.files.checksums(),
+            endpoints=people.endpoints(),
+            survival=survival,
+            clinical_columns=columns,
+            clinical_values=values,
+            patient_keys=keys,
+            left_out=self.remarks.left_out_table(),
+        )
+
+    def _chosen_assays(self) -> dict[str, Assay]:
+        offered = list(filter(self.descriptor.entries, ORDER))
+        if unknown := set(self.wanted or ()) - set(offered):
+            has = ", ".join(offered) or "none"
+            raise VesicaError(f"There is no layer {min(unknown)!r} to load; this source has {has}.")
+        wanted = [assay for assay in offered if self.wanted is None or assay in self.wanted]
+        return {assay: spec for assay in wanted if (spec := self._choose(assay))}
+
+    def _choose(self, assay: str) -> Assay | None:
+        """The first entry whose files are at hand, else the first that can be downloaded."""
+        entries, is_asked_for = self.descriptor.entries(assay), self.wanted is not None
+        at_hand = [entry for entry in entries if all(map(self.files.at_hand, entry.file))]
+        remote = [entry for entry in entries if all(map(self.files.can_download, entry.file))]
+        if remote and not at_hand and not is_asked_for and assay in self.descriptor.on_request:
+            self.remarks.note(f"No {assay}: the file is large, and `--layers all` downloads it.")
+            return None
+        spec = (at_hand or remote or entries)[0]
+        return spec if self._fetch(spec, assay, entries[0].optional and not is_asked_for) else None
+
+    def _fetch(self, spec: Input, what: str, is_optional: bool) -> bool:
+        try:
+            for name in spec.file:
+                self.files.get(name)
+        except UnavailableError as error:
+            if not is_optional:
+                raise
+            self.remarks.note(f"No {what}: {error}")
+            return False
+        return True
+
+    def _clinical_tables(self, expression: Assay | None) -> list[Records]:
+        tables = []
+        for spec in self.descriptor.clinical:
+            if not self._fetch(spec, "further clinical columns", spec.optional):
+                continue
+            paths = [self.files.get(name) for name in spec.file]
+            parts = [self.shelf.clinical(path, spec.sheet) for path in paths]
+            tables.append(self._records(pl.concat(parts, how="diagonal"), paths[0].name, spec))
+        if not tables and isinstance(expression, Layer):
+            path = self.files.get(expression.file[0])
+            own = self.shelf.described(path, "expression", expression)
+            if own is not None:
+                tables.append(self._records(own, path.name, Clinical(file=expression.file)))
+        return tables
+
+    def _records(self, table: pl.DataFrame, source: str, spec: Clinical) -> Records:
+        return make_records(table, source, spec, self.descriptor.omit, self.remarks)

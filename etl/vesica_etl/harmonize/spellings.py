@@ -1,0 +1,107 @@
+"""How sources spell each clinical field. A reader gives the vocabulary's word, or None."""
+
+import re
+from collections.abc import Callable
+
+from vesica.vocabulary import CLINICAL_LEVELS, TREATMENTS
+from vesica_etl.harmonize.words import NO, YES
+
+Reader = Callable[[str], str | None]
+
+# Columns that are taken as a field without being declared, besides the field's own name.
+COLUMN_NAMES = {
+    "patient": ("patient id", "case id", "subject id"),
+    "tissue": ("sample type", "tissue type"),
+    "age": ("age years", "age at diagnosis", "diagnosis age", "age at surgery"),
+    "sex": ("gender",),
+    "stage": (
+        *("ajcc stage", "pathologic stage", "tumor stage", "tumour stage", "tnm", "tnm stage"),
+        "ajcc pathologic tumor stage",
+    ),
+    "t_stage": ("pt", "pt stage", "t category", "pathologic t", "path t stage"),
+    "n_stage": ("pn", "pn stage", "n category", "pathologic n", "path n stage"),
+    "m_stage": ("pm", "pm stage", "m category", "pathologic m", "path m stage"),
+    "grade": ("tumor grade", "tumour grade", "histological grade", "histologic grade"),
+    "response": ("best response", "best overall response", "recist"),
+    "chemotherapy": ("chemo",),
+}
+# "Could not be assessed" is a recognised answer, and is stored as NULL.
+NOT_ASSESSED = re.compile(r"y?[cp]?[tnmg]x\b.*|ne")
+TNM = re.compile(r"[yr]?[cp]?t ?(a|is|x|[0-4])|cis\b")
+
+
+def _by_pattern(**patterns: str) -> Reader:
+    compiled = {level: re.compile(pattern) for level, pattern in patterns.items()}
+    return lambda text: next((lvl for lvl, p in compiled.items() if p.fullmatch(text)), None)
+
+
+def t_stage(text: str) -> str | None:
+    """The deepest category of a list such as Ta/Tis. A range such as T2-4 names none."""
+    if re.search(r"t(a|\d) ?[-–] ?[cp]?t?\d|[<>≥≤]|\d\+$", text):
+        return None
+    bare = re.fullmatch(r"(a|is|[0-4])[ab]?", text)
+    found = (
+        [bare[1]]
+        if bare
+        else re.findall(r"(?<![a-z])[yr]?[cp]?t ?(a(?![b-gi-kq-z])|is|[0-4])", text)
+    )
+    levels = [f"T{category}" for category in found] or (["Tis"] if text == "cis" else [])
+    # Carcinoma in situ beside a papillary tumour is concomitant, and the tumour gives the stage.
+    order = ("T0", "Tis", "Ta", "T1", "T2", "T3", "T4")
+    return max(levels, key=order.index, default=None)
+
+
+def n_stage(text: str) -> str | None:
+    if found := re.fullmatch(r"([0-3])", text) or re.search(r"n ?([0-3+])", text):
+        return f"N{found[1]}"
+    return {"positive": "N+", "yes": "N+", "negative": "N0", "no": "N0", "n-": "N0"}.get(text)
+
+
+def m_stage(text: str) -> str | None:
+    if found := re.search(r"m ?([01+])", text):
+        return "M0" if found[1] == "0" else "M1"
+    return "M1" if text in YES else "M0" if text in NO else None
+
+
+def stage(text: str) -> str | None:
+    found = re.fullmatch(r"(?:stage[ _]?)?(iv|i{1,3}|[0-4])(?:[abc]|is)?", text)
+    if not found:
+        return None
+    return CLINICAL_LEVELS["stage"][int(found[1])] if found[1].isdigit() else found[1].upper()
+
+
+def yes_or_no(text: str) -> str | None:
+    return "true" if text in YES else "false" if text in NO | {"none"} else None
+
+
+READERS: dict[str, Reader] = {
+    "sex": _by_pattern(female="f|female|woman|w", male="m|male|man"),
+    "stage": stage,
+    "t_stage": t_stage,
+    "n_stage": n_stage,
+    "m_stage": m_stage,
+    "grade": _by_pattern(
+        low=r"(low|lg|g1|(grade )?(1|i)|punlmp|lmp)\b.*",
+        intermediate=r"(intermediate|g2|(grade )?(2|ii))\b.*",
+        high=r"(high|hg|g[34]|(grade )?(3|iii))\b.*",
+    ),
+    "setting": _by_pattern(
+        nmibc=r"nmi(bc)?|non[- ]?(muscle)?[- ]?invasive.*|superficial",
+        mibc=r"mi(bc)?|muscle[- ]?invasive.*",
+        metastatic=r"metastatic.*|muc",
+    ),
+    "response": _by_pattern(
+        CR=r"cr|complete (re(sponse|mission)/?)+",
+        PR=r"pr|partial (re(sponse|mission)/?)+",
+        SD=r"sd|stable( disease)?",
+        PD=r"pd|progressive( disease)?|progression",
+    ),
+    "tissue": _by_pattern(
+        normal=r"n|.*\b(normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r)\b.*",
+        recurrent=r".*\b(recurren(t|ce)|relapse)\b.*",
+        metastatic=r".*\bmetasta(tic|sis)\b.*",
+        primary=r"t|.*\b(primary|tumou?r|cancer|carcinoma)\b.*",
+        other="other",
+    ),
+    **dict.fromkeys(TREATMENTS, yes_or_no),
+}

@@ -1,0 +1,164 @@
+"""What `vesica load SOURCE` means: a descriptor, a GEO accession, a study's folder, or flags."""
+
+import difflib
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from vesica.errors import VesicaError
+from vesica.vocabulary import ASSAYS, ENDPOINTS
+from vesica_etl import geo_addresses
+from vesica_etl.assemble import Assembly
+from vesica_etl.contents import Shelf
+from vesica_etl.descriptor import parse_descriptor, read_settings
+from vesica_etl.download import listing
+from vesica_etl.flags import Flags, Settings, with_flags
+from vesica_etl.formats.cbioportal import read_study
+from vesica_etl.formats.numbers import try_numbers
+from vesica_etl.harmonize.words import known
+from vesica_etl.locate import Locator
+
+ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?")
+
+
+def cohort_name(source: str) -> str:
+    return (Path(source).stem if source.endswith(".toml") else source).lower()
+
+
+def resolve(
+    source: str,
+    built_in: Mapping[str, Path],
+    flags: Flags,
+    folder: Path | None = None,
+    layers: Collection[str] | None = None,
+) -> Assembly:
+    shelf = Shelf()
+    path = Path(source) if source.endswith(".toml") else built_in.get(source.lower())
+    has_files = flags.expression or flags.clinical or flags.mutations or flags.segments
+    accession = ACCESSION.fullmatch(source.upper())
+    if path:
+        settings = _extended(read_settings(path), built_in)
+    elif flags.cbioportal:
+        settings = _study_settings(Path(flags.cbioportal).absolute())
+    elif accession and not (flags.expression and flags.clinical):
+        settings = _series_settings(
+            accession[1], accession[2] or flags.platform, flags, folder, shelf
+        )
+    elif has_files:
+        settings = {"title": source}
+    else:
+        nearest = difflib.get_close_matches(source.lower(), [*built_in, "reference"], n=1)
+        hint = f"did you mean {nearest[0]}? Or" if nearest else "see `vesica list sources`, or"
+        raise VesicaError(
+            f"There is no source {source!r}; {hint} give your own files with"
+            " --expression and --clinical."
+        )
+    descriptor = parse_descriptor(with_flags(settings, flags), path.name if path else "the flags")
+    if layers is not None and "all" in layers:
+        layers = list(filter(descriptor.entries, ASSAYS))
+    beside = path.absolute().parent if path else Path.cwd()
+    return Assembly(descriptor, Locator(descriptor.downloads, beside, folder), layers, shelf)
+
+
+def describe_fields(table: pl.DataFrame) -> list[str]:
+    """A line for each column: its range, or its commonest values."""
+    lines = []
+    for column in table:
+        counts = (
+            column.drop_nulls()
+            .alias("value")
+            .value_counts()
+            .sort("count", "value", descending=[True, False])
+        )
+        numbers = try_numbers(known(column))
+        if numbers is not None and counts.height > 5:
+            summary = f"{numbers.count()} numbers from {numbers.min():g} to {numbers.max():g}"
+        else:
+            summary = ", ".join(f"{value[:40]} ({n})" for value, n in counts.head(6).iter_rows())
+            summary += f" and {counts.height - 6} more" if counts.height > 6 else ""
+        if summary:
+            lines.append(f"  {column.name}: {summary}")
+    return lines
+
+
+def _extended(settings: Settings, built_in: Mapping[str, Path]) -> Settings:
+    """`extends` takes a built-in source's settings, less each top-level key that is given anew."""
+    if (base := settings.pop("extends", None)) is None:
+        return settings
+    if str(base) not in built_in:
+        raise VesicaError(f"There is no source {base!r} to extend; see `vesica list sources`.")
+    return read_settings(built_in[base]) | settings
+
+
+def _series_settings(
+    accession: str, platform: str | None, flags: Flags, folder: Path | None, shelf: Shelf
+) -> Settings:
+    name = _series_file(accession, platform, folder)
+    series = shelf.bundle(Locator({}, Path.cwd(), folder).get(name))
+    if series is None or series.samples is None:
+        raise VesicaError(f"{name} is not a GEO series matrix; download it again.")
+    lacking = []
+    if not flags.event and not flags.no_survival:
+        lacking.append("its follow-up with --time, --time-unit and --event (or --no-survival)")
+    if series.matrix is not None and not flags.scale:
+        values = pl.Series(series.matrix.values.ravel()).drop_nans()
+        lacking.append(
+            f"the scale of its values ({values.min():g} to {values.max():g}) with --scale"
+        )
+    if lacking:
+        heading = f"For {accession}, name {', and '.join(lacking)}. Its samples have these fields:"
+        raise VesicaError("\n".join([heading, *describe_fields(series.samples[:, 1:])]))
+    settings: Settings = {
+        "title": f"{accession}: {series.title}",
+        "platform": series.platform,
+        "clinical": {"file": name},
+    }
+    if series.matrix is not None:
+        settings["expression"] = {"file": name, "annotation": f"{series.platform}.annot.gz"}
+    elif not flags.expression:
+        settings["note"] = (
+            f"The series' values are in a file under {geo_addresses.folder(accession)}/suppl/;"
+            " add it with --expression, --scale and --sample-column."
+        )
+    return settings
+
+
+def _series_file(accession: str, platform: str | None, folder: Path | None) -> str:
+    """A series on several platforms has a file for each."""
+    if folder is None:
+        names = listing(f"{geo_addresses.folder(accession)}/matrix/")
+    else:
+        names = [path.name for path in folder.rglob(f"{accession}*")]
+    matches = filter(None, map(geo_addresses.SERIES_MATRIX.fullmatch, names))
+    files = {found[2]: found[0] for found in matches if found[1] == accession}
+    if platform and platform.upper() in files:
+        return files[platform.upper()]
+    if not files or None in files or (len(files) == 1 and not platform):
+        return next(iter(files.values()), f"{accession}_series_matrix.txt.gz")
+    raise VesicaError(
+        f"{accession} is on {', '.join(sorted(files))}; name one, as in {accession}-{min(files)}."
+    )
+
+
+def _study_settings(folder: Path) -> Settings:
+    """cBioPortal's format fixes the names, units and coding of its columns."""
+    study = read_study(folder)
+    settings: Settings = {"title": study.title, "citation": study.citation}
+    settings["clinical"] = {"file": str(folder)}
+    settings["endpoints"] = {
+        name: {"time": f"{name}_MONTHS", "unit": "months", "event": f"{name}_STATUS"}
+        for name in ENDPOINTS
+        if {f"{name.upper()}_MONTHS", f"{name.upper()}_STATUS"} <= set(study.clinical.columns)
+    }
+    for layer, (file, scale) in study.matrices.items():
+        if scale or layer == "expression":
+            settings[layer] = {"file": str(file), "scale": scale}
+        else:
+            settings["note"] = f"{file.name} has no stated scale; declare it in a descriptor."
+    if study.mutations:
+        settings["mutations"] = {"file": str(folder)}
+    if study.segments and study.genome:
+        settings["segments"] = {"file": str(study.segments), "genome": study.genome}
+    return settings
