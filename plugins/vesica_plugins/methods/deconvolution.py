@@ -25,13 +25,13 @@ def mixing_proportions(signature: Floats, mixtures: Floats) -> Floats:
 
     cells = np.column_stack([signature, np.zeros(len(signature))])
     target = np.r_[np.zeros(len(signature)), 1.0]
-    proportions = []
-    for mixture in mixtures.T:
-        residuals = cells - mixture[:, None]
+    proportions = np.full((cells.shape[1], mixtures.shape[1]), np.nan)
+    for sample in np.flatnonzero(~np.isnan(mixtures).any(axis=0)):
+        residuals = cells - mixtures[:, [sample]]
         system = np.vstack([residuals / np.abs(residuals).max(), np.ones(cells.shape[1])])
         solution, _ = nnls(system, target, maxiter=100 * cells.shape[1])
-        proportions.append(solution / solution.sum())
-    return np.column_stack(proportions)
+        proportions[:, sample] = solution / solution.sum()
+    return proportions
 
 
 def quantiseq(signature: Floats, tpm: Floats, mrna: Floats, cd4: int, tregs: int) -> Floats:

@@ -1,0 +1,33 @@
+"""Every estimator of immune and stromal content that a cohort's data allows.
+
+These are immune-ssgsea, estimate, mcp-counter, quantiseq, xcell, ips, cibersort, epic and timer.
+One that cannot run is skipped, with the reason.
+"""
+
+from vesica.analysis import BaseOptions, Result, Steps, workflow
+from vesica.errors import NotApplicableError, VesicaError
+from vesica_plugins.immune import ESTIMATORS
+
+
+class Options(BaseOptions):
+    groups: str | None = None
+    """A grouping between whose groups the cell types are then compared."""
+
+
+@workflow()
+def immune(steps: Steps, options: Options) -> Result:
+    if not steps.cohorts:
+        raise VesicaError("Name the cohort with --cohort; `vesica list cohorts` shows them.")
+    lines, skipped = [], []
+    for cohort in steps.cohorts:
+        if options.groups:
+            steps.library.cohort(cohort).groups(options.groups)
+        attempts = [steps.attempt(estimator, cohort) for estimator in ESTIMATORS]
+        skipped += [step.skipped for step in attempts if not step]
+        ran = [step.analysis for step in attempts if step]
+        lines.append(f"{cohort}: {', '.join(ran) or 'no estimator'} ran.")
+        if ran and options.groups:
+            lines.append(steps.attempt("immune-groups", cohort, groups=options.groups).summary)
+    if len(skipped) == len(ESTIMATORS) * len(steps.cohorts):
+        raise NotApplicableError(skipped[0])
+    return Result(name=options.groups or "", summary=" ".join(filter(None, lines)))

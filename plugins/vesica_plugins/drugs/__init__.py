@@ -1,0 +1,1 @@
+"""Cell lines that were screened with drugs."""

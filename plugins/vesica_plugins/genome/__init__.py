@@ -1,0 +1,1 @@
+"""Mutations and copy-number segments, as the genome analyses read them."""
