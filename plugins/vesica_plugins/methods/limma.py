@@ -12,7 +12,7 @@ ROWS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
-class ModeratedT:
+class RowEffects:
     """One value per feature; NaN where too many are missing to estimate the coefficient."""
 
     log_fold_change: Floats
@@ -24,16 +24,14 @@ class ModeratedT:
 
 def moderated_t(
     values: ArrayLike, contrast: ArrayLike, covariates: ArrayLike | None = None
-) -> ModeratedT:
+) -> RowEffects:
     """Regress each row of `values`, features by samples, on `contrast`, one number per sample.
 
     With a boolean contrast the coefficient is the true group's mean minus the false group's.
     `covariates`, samples by columns, are adjusted for; the intercept is added here.
     """
     rows = np.asarray(values)
-    columns = [np.ones(rows.shape[1]), *([] if covariates is None else [covariates]), contrast]
-    design = np.column_stack([np.asarray(column, dtype=np.float64) for column in columns])
-    coefficient, unscaled, squares, df, mean = _fit(rows, design)
+    coefficient, unscaled, squares, df, mean = _fit(rows, design_matrix(contrast, covariates))
     with np.errstate(divide="ignore", invalid="ignore"):
         variance = np.where(df > 0, squares / df, 0)
         prior_variance, prior_df = _variance_prior(variance[df > 0], df[df > 0])
@@ -41,7 +39,13 @@ def moderated_t(
         se = unscaled * np.sqrt(shrunk)
         t = coefficient / se
     p_value = 2 * special.stdtr(np.minimum(df + prior_df, df.sum()), -np.abs(t))
-    return ModeratedT(coefficient, mean, se, t, p_value)
+    return RowEffects(coefficient, mean, se, t, p_value)
+
+
+def design_matrix(contrast: ArrayLike, covariates: ArrayLike | None) -> Floats:
+    """Samples by terms: the intercept, the covariates, and last the contrast."""
+    columns = [np.ones(np.shape(contrast)), *([] if covariates is None else [covariates]), contrast]
+    return np.column_stack([np.asarray(column, dtype=np.float64) for column in columns])
 
 
 def _fit(rows: NDArray[np.floating], design: Floats) -> Floats:

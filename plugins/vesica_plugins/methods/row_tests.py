@@ -75,7 +75,7 @@ def kruskal_wallis(values: ArrayLike, groups: ArrayLike) -> RowTests:
 def welch_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
     """Welch's t-test. The effect is the mean of group 1 minus that of group 0."""
     rows, members = _grouped(values, groups, n_groups=2)
-    rows = _centred(rows)
+    rows = centred(rows)
     sizes = ~np.isnan(rows) @ members
     rows = np.nan_to_num(rows)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -90,7 +90,7 @@ def welch_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
 def correlate(
     values: ArrayLike, other: ArrayLike, method: Literal["spearman", "pearson"] = "spearman"
 ) -> RowTests:
-    """Each row against the vector `other`, over the samples that both have; p is from Student's t."""
+    """Each row against the vector `other`, over the samples that both have. The effect is r."""
     rows = np.atleast_2d(np.asarray(values, dtype=np.float64))
     vector = np.asarray(other, dtype=np.float64)
     rows, partner = rows[:, ~np.isnan(vector)], vector[None, ~np.isnan(vector)]
@@ -99,7 +99,7 @@ def correlate(
         partner = np.where(missing, np.nan, partner)
     if method == "spearman":
         rows, partner = ranks(rows), ranks(partner)
-    rows, partner = np.nan_to_num(_centred(rows)), np.nan_to_num(_centred(partner))
+    rows, partner = np.nan_to_num(centred(rows)), np.nan_to_num(centred(partner))
     n = (~missing).sum(axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = np.sqrt(np.vecdot(rows, rows) * np.vecdot(partner, partner))
@@ -117,18 +117,27 @@ def _grouped(
     return np.atleast_2d(np.asarray(values))[:, kept].astype(np.float64), members
 
 
-def _centred(rows: Floats) -> Floats:
+def centred(rows: Floats) -> Floats:
+    """Each row minus its mean."""
     # Shifting by a value of the row first leaves a constant row exactly zero.
     shifted = rows - np.fmax.reduce(rows, axis=1, keepdims=True, initial=-np.inf)
     present = (~np.isnan(rows)).sum(axis=1, keepdims=True)
     return shifted - np.nansum(shifted, axis=1, keepdims=True) / np.maximum(present, 1)
 
 
+def z_scores(values: ArrayLike) -> Floats:
+    """Each row in standard deviations from its mean. A constant row is zero."""
+    rows = centred(np.atleast_2d(np.asarray(values, dtype=np.float64)))
+    df = np.maximum((~np.isnan(rows)).sum(axis=1, keepdims=True) - 1, 1)
+    deviation = np.sqrt(np.nansum(rows**2, axis=1, keepdims=True) / df)
+    return rows / np.where(deviation > 0, deviation, 1)
+
+
 def _rank_sums(rows: Floats, members: Floats) -> tuple[Floats, Floats, Floats]:
     """Each group's size and sum of centred ranks, and each row's sum of their squares."""
     sizes = ~np.isnan(rows) @ members
-    centred = np.nan_to_num(ranks(rows) - (sizes.sum(axis=1, keepdims=True) + 1) / 2)
-    return sizes, centred @ members, np.vecdot(centred, centred)
+    offsets = np.nan_to_num(ranks(rows) - (sizes.sum(axis=1, keepdims=True) + 1) / 2)
+    return sizes, offsets @ members, np.vecdot(offsets, offsets)
 
 
 def _exact_rank_sum(rows: Floats, members: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""What the analyses of association, differences and pathways share."""

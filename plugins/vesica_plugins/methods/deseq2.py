@@ -1,0 +1,51 @@
+"""DESeq2's Wald test on counts (Love 2014), by PyDESeq2."""
+
+import warnings
+
+import numpy as np
+from joblib import cpu_count
+from numpy.typing import ArrayLike
+
+from vesica_plugins.methods.limma import RowEffects, design_matrix
+
+# Below this many counts, starting workers costs more than they save.
+SMALLEST_PARALLEL_JOB = 1_000_000
+
+
+def deseq2(
+    counts: ArrayLike, contrast: ArrayLike, covariates: ArrayLike | None = None
+) -> RowEffects:
+    """As `moderated_t`, for genes by samples. Fold changes are log2, and not shrunk.
+
+    `mean` is log2(1 + the mean normalized count). A gene with an outlying count has no p-value.
+    """
+    import pandas as pd
+    from pydeseq2.dds import DeseqDataSet
+    from pydeseq2.default_inference import DefaultInference
+    from pydeseq2.ds import DeseqStats
+
+    table = pd.DataFrame(np.rint(np.asarray(counts).T).astype(np.int64))
+    table = table.rename(index=str, columns=str)
+    design = pd.DataFrame(design_matrix(contrast, covariates), index=table.index)
+    design.columns = ["Intercept", *(f"term_{i}" for i in range(1, design.shape[1]))]
+    inference = DefaultInference(n_cpus=cpu_count() if table.size > SMALLEST_PARALLEL_JOB else 1)
+    factors = "ratio" if (table > 0).all().any() else "poscounts"
+    with warnings.catch_warnings(action="ignore"):
+        data = DeseqDataSet(
+            counts=table,
+            metadata=design,
+            design=design,
+            size_factors_fit_type=factors,
+            inference=inference,
+            quiet=True,
+            low_memory=True,
+        )
+        data.deseq2()
+        last_term = np.eye(design.shape[1])[-1]
+        test = DeseqStats(
+            data, last_term, independent_filter=False, inference=inference, quiet=True
+        )
+        test.summary()
+    columns = ["log2FoldChange", "baseMean", "lfcSE", "stat", "pvalue"]
+    change, mean, se, statistic, p_value = test.results_df[columns].to_numpy(dtype=float).T
+    return RowEffects(change, np.log2(mean + 1), se, statistic, p_value)
