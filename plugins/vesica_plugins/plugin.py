@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vesica.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from vesica.blocks import Query, Section
 
 
 @hookimpl
@@ -19,3 +23,10 @@ def vesica_studies() -> Iterable[str]:
 @hookimpl
 def vesica_signatures() -> Iterable[Path]:
     return (Path(__file__).parent / "signatures").glob("*.json")
+
+
+@hookimpl
+def vesica_report_sections(query: "Query") -> Iterable["Section"]:
+    from vesica_plugins.recipes.section import claim_sections
+
+    return claim_sections(query)

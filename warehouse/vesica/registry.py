@@ -5,7 +5,7 @@ import importlib
 import importlib.metadata
 import importlib.util
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,14 +33,14 @@ def plugin_manager() -> pluggy.PluginManager:
     return manager
 
 
-def offered(hook: str, **arguments: Any) -> Iterator[Any]:
+def offered(hook: str, on_failure: Callable[[str], None] = say, **arguments: Any) -> Iterator[Any]:
     """What each plugin's hook returns, built-in plugins last. One that fails is named."""
     implementations = getattr(plugin_manager().hook, hook).get_hookimpls()
     for found in sorted(implementations, key=lambda i: i.plugin_name.startswith("vesica_")):
         try:
             yield from list(found.function(*(arguments[name] for name in found.argnames)))
         except Exception as error:
-            say(f"The plugin {found.plugin_name} failed in {hook}: {type(error).__name__}: {error}")
+            on_failure(f"The plugin {found.plugin_name} failed in {hook}: {error!r}")
 
 
 def _modules(hook: str) -> dict[str, str]:

@@ -30,7 +30,8 @@ _QUERIES = {
     Topic.cohorts: """select cohort, patients, samples, genes, unit, endpoints,
         case when is_simulated then 'simulated' else 'real' end as data, title
         from marts.cohort_overview order by cohort""",
-    Topic.signatures: "select name, kind, title from marts.frozen_models where is_current order by 1",
+    Topic.signatures: """select name, kind, title from marts.frozen_models
+        where is_current order by name""",
     Topic.reference: "select name, is_gene_sets, title from marts.reference_data order by name",
     Topic.runs: """select run_id, analysis, cohort, endpoint, name, variant,
         case when status <> 'succeeded' then status
