@@ -102,11 +102,14 @@ def _matrix(path: Path, stream: TextIO, first_line: int, expected_rows: int) -> 
 
 def _up_to_end_marker(path: Path, blocks: Iterator[TextBlock]) -> Iterator[TextBlock]:
     """A block is passed on only once the next is seen, so a cut row is reported as a cut file."""
-    last = next(blocks, None)
+    held = None
     for block in blocks:
-        if last is not None:
-            yield last
-        last = block
-    if last is None or _END not in last.text:
-        raise incomplete(path, f"it lacks the closing line {_END}")
-    yield replace(last, text=last.text.partition(_END)[0])
+        if held is not None:
+            yield held
+        if _END in block.text:
+            yield replace(block, text=block.text.partition(_END)[0])
+            for _ in blocks:  # gzip checks its sum only at the very end
+                pass
+            return
+        held = block
+    raise incomplete(path, f"it lacks the closing line {_END}")

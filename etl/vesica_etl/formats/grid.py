@@ -132,7 +132,7 @@ def _parquet_grid(path: Path) -> Grid:
     schema = scan.collect_schema()
     # pandas writes the row names last
     order = sorted(schema, key=lambda name: not name.startswith("__index_level_"))
-    scan = scan.select(pl.selectors.by_name(name for name in order if not schema[name].is_nested()))
+    scan = scan.select(pl.selectors.by_name([n for n in order if not schema[n].is_nested()]))
     height = scan.select(pl.len()).collect().item()
     head = scan.head(20).collect().cast(pl.String).fill_null("")
     cells = ["" if name.startswith("__index_level_") else name.strip() for name in head.columns]

@@ -15,9 +15,10 @@ _LABEL = re.compile(
     r"(gene|probe|probeset|feature|locus|tracking|transcript)?"
     r"(id|ids|idref|name|symbol|type|biotype|status|description|title)?"
     r"|(entrez|ncbi|ensembl|hgnc|hugo)(gene)?(id|symbol)?|entitystableid|compositeelementref"
-    r"|(gene|exon|transcript|eff|effective)?length|width|gc(content)?"
+    r"|(gene|exon|transcript|eff|effective)?length|width|gccontent"
     r"|chr|chrom|chromosome|seqnames|cytoband|strand|(chrom|gene)?(start|end|stop)(position)?"
 )
+_IDS = re.compile(r"(gene|symbol|id|probe|gene.?name)$", re.IGNORECASE)
 _FRACTION = re.compile(r"-?\d+\.\d*[1-9]\d*")
 _NUMERAL = re.compile(r"[-+−]?([\d.,'’\s]*\d[\d.,]*([eE][-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 
@@ -51,7 +52,8 @@ def find_columns(grid: Grid, id_column: str | None) -> Columns:
             )
     else:
         feature = _feature_column(used[0], typed[used[0]], labels, cells)
-    if _is_text(cells[used[0]]) or not typed[used[0]]:
+    counts_rows = cells[used[0]][:3] in (["0", "1", "2"], ["1", "2", "3"])
+    if _is_text(cells[used[0]]) or not typed[used[0]] or counts_rows:
         labels = list(dict.fromkeys([used[0], *labels]))
     samples = [name for name in used if name != feature and name not in labels]
     _check_ids(grid.source, feature, cells[feature], len(rows))
@@ -60,15 +62,15 @@ def find_columns(grid: Grid, id_column: str | None) -> Columns:
 
 
 def _feature_column(first: str, typed: str, labels: list[str], cells: dict[str, Row]) -> str:
-    """The first column, unless it is empty, numbers the rows or is a sample while ids follow."""
+    """The first column, unless it is empty, numbers the rows or is a sample, and ids follow."""
     values = cells[first]
-    counts_rows = any(values == [str(i + start) for i in range(len(values))] for start in (0, 1))
-    if not counts_rows and (not typed or first in labels or _is_text(values)):
+    if _is_text(values) or (values and first in labels):
         return first
     others = [name for name in labels if name != first and cells[name]]
-    worded = [name for name in others if _is_text(cells[name])]
+    ids = [name for name in others if _IDS.search(name)] or (others if not values else [])
+    worded = [name for name in ids if _is_text(cells[name])]
     # The most specific: ids repeat less than symbols, and symbols less than types.
-    distinct = {name: len(set(cells[name])) for name in worded or (others if not values else [])}
+    distinct = {name: len(set(cells[name])) for name in worded or ids}
     return max(distinct, key=distinct.__getitem__, default=first)
 
 

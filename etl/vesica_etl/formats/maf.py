@@ -73,7 +73,8 @@ def read_mutations(
     rows = rows.with_columns(reason=_rejection())
     rows = rows.with_columns(pl.coalesce("reason", _repetition()))
     left_out = rows.drop_nulls("reason").group_by("reason").len().sort("reason")
-    left_out = left_out.select(item=pl.format("{} mutation rows", "len"), reason="reason")
+    item = pl.format("{} mutation rows", "len").replace("1 mutation rows", "1 mutation row")
+    left_out = left_out.select(item=item, reason="reason")
     return Mutations(rows.filter(pl.col("reason").is_null())[list(COLUMNS)], sequenced, left_out)
 
 
@@ -158,7 +159,7 @@ def _repetition() -> pl.Expr:
     change = pl.when(pl.col("start_position").is_null()).then("protein_change")
     is_repeat = ~pl.struct("sample", "gene", "reason", *place, change).is_first_distinct()
     can_tell = pl.col("start_position").is_not_null() | pl.col("protein_change").is_not_null()
-    return pl.when(is_repeat & can_tell).then(pl.lit("repeat a call in the same sample"))
+    return pl.when(is_repeat & can_tell).then(pl.lit("repeat of a call in the same sample"))
 
 
 def _declared_samples(path: Path) -> list[str]:
