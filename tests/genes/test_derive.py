@@ -48,6 +48,13 @@ def test_a_y_copy_does_not_halve_its_gene(measure, catalogue, has_catalogue, y_c
     assert values == pytest.approx({"PLCXD1" if has_catalogue else "ENSG00000000001": 12})
 
 
+def test_a_genes_own_row_is_not_averaged_with_one_under_an_old_name(measure, catalogue):
+    rows = [("CXCL8", 9), ("IL8", 0), ("TP53", 1), ("TP53", 3), ("SEPT9", 5)]
+    derived = derive("expression", measure("log2", rows), catalogue)
+    assert first_sample(derived) == {"CXCL8": 9, "TP53": 2, "SEPTIN9": 5}
+    assert derived.mapping.row(1) == (None, "part of CXCL8, which has a row of its own")
+
+
 def test_summary_rows_are_not_in_the_total(measure, catalogue):
     rows = [("PLCXD1", 30), ("TP53", 20), ("__no_feature", 999), ("N_unmapped", 999)]
     derived = derive("expression", measure("counts", rows), catalogue)

@@ -71,7 +71,7 @@ def test_legitimate_values_pass(values, scale):
         ("log2 with a small offset", "linear", "never negative"),
         ("log2", "z-score", "none is negative"),
         ("centred", "log2", "centred near zero"),
-        ("tpm", "counts", "adds up to a million"),
+        ("tpm", "counts", "more than a million"),
         ("counts", "fpkm", "declare counts"),
         ("centred", "beta", "M-values"),
         ("infinite", "log2", "G0 include infinity"),

@@ -11,7 +11,6 @@ from vesica.gene_names import date_of_serial, ensembl_id, is_y_copy
 
 MAPPING_COLUMNS = {"symbol": pl.String, "reason": pl.String}
 SUMMARY_ROW = "a summary row, not a gene"
-Y_COPY = "the Y copy of a gene that is measured on X"
 
 # HTSeq's and STAR's tallies of unassigned reads, also as R renames them, and a sheet's own total
 _SUMMARY = re.compile(
@@ -36,20 +35,43 @@ def is_summary(name: str) -> bool:
 def map_genes(measured: Measured, catalogue: Catalogue, *, is_summed: bool) -> pl.DataFrame:
     """For each row, its symbol or the reason why it has none."""
     features = measured.matrix.features
-    # A Y copy is masked before alignment, so its zeros would halve an average.
-    on_x = set() if is_summed else {ensembl_id(name) for name in features if not is_y_copy(name)}
-    symbols: list[str | None] = []
-    reasons: list[str | None] = []
-    for feature, gene in zip(features, _genes_named(measured, catalogue), strict=True):
-        if is_summary(feature):
-            symbol, reason = None, SUMMARY_ROW
-        elif is_y_copy(feature) and ensembl_id(feature) in on_x:
-            symbol, reason = None, Y_COPY
-        else:
-            symbol, reason = (feature, None) if gene is None else catalogue.place(gene)
-        symbols.append(symbol)
-        reasons.append(reason)
-    return pl.DataFrame({"symbol": symbols, "reason": reasons}, schema=MAPPING_COLUMNS)
+    placed = [
+        (None, SUMMARY_ROW) if is_summary(feature) else _place(feature, gene, catalogue)
+        for feature, gene in zip(features, _genes_named(measured, catalogue), strict=True)
+    ]
+    symbols, reasons = [row[0] for row in placed], [row[1] for row in placed]
+    mapping = pl.DataFrame({"symbol": symbols, "reason": reasons}, schema=MAPPING_COLUMNS)
+    return mapping if is_summed else _without_fragments(mapping, features, catalogue)
+
+
+def _place(feature: str, gene: str | None, catalogue: Catalogue) -> tuple[str | None, str | None]:
+    return (feature, None) if gene is None else catalogue.place(gene)
+
+
+def _without_fragments(
+    mapping: pl.DataFrame, features: Sequence[str], catalogue: Catalogue
+) -> pl.DataFrame:
+    """Leave out a gene's other rows, where it has one under its own symbol or main id.
+
+    They are its masked Y copy, or a fragment that was once thought a gene. Both are near zero,
+    which is harmless in a sum but would halve an average.
+    """
+    rows = mapping.with_row_index().filter(pl.col("symbol").is_duplicated()).drop_nulls("symbol")
+    names = [features[row] for row in rows["index"]]
+    own = [None if is_y_copy(name) else ensembl_id(name) or name for name in names]
+    rows = rows.with_columns(own=pl.Series(own, dtype=pl.String)).join(
+        catalogue.genes.select("symbol", "gene_id"), on="symbol", how="left"
+    )
+    is_main = (pl.col("own") == pl.col("symbol")) | (pl.col("own") == pl.col("gene_id"))
+    is_main = is_main.fill_null(False)
+    others = rows.filter(is_main.any().over("symbol") & ~is_main)["index"]
+    is_other = pl.int_range(pl.len()).is_in(others.to_list())
+    return mapping.select(
+        symbol=pl.when(~is_other).then("symbol"),
+        reason=pl.when(is_other)
+        .then(pl.format("part of {}, which has a row of its own", "symbol"))
+        .otherwise("reason"),
+    )
 
 
 def gene_lengths(measured: Measured, symbols: pl.Series, catalogue: Catalogue) -> pl.Series:

@@ -117,8 +117,12 @@ def _against_linear(spread: _Spread, scale: str) -> str | None:
         )
     if scale == "tpm" and spread.high > 1.001e6:
         return f"their maximum is {spread.high:,.0f}, above a million; declare counts or linear"
-    if scale == "counts" and np.allclose(spread.totals, 1e6, rtol=1e-3):
-        return "each sample adds up to a million; declare tpm, or linear if they are CPM"
+    is_shallow = spread.genes >= GENOME_WIDE and (spread.totals < 1.01e6).all()
+    if scale == "counts" and (is_shallow or np.allclose(spread.totals, 1e6, rtol=1e-3)):
+        return (
+            "they are fractions, and no sample adds up to more than a million;"
+            " declare tpm or fpkm, or linear if they are CPM"
+        )
     is_reads = spread.are_whole and spread.genes >= GENOME_WIDE and np.median(spread.totals) > 3e6
     if scale in ("tpm", "fpkm") and is_reads:
         return "they are whole numbers that add up to millions in a sample; declare counts"

@@ -20,7 +20,7 @@ _SET_COLUMNS = {
     "gene_set": ("gene_set", "set", "gs_name", "term", "pathway", "source", "tf"),
     "gene": ("gene", "gene_symbol", "symbol", "target"),
 }
-_WEIGHT_COLUMN = {"weight": ("weight", "mor")}
+_WEIGHT_COLUMN: dict[str, tuple[str, ...]] = {"weight": ("weight", "mor")}
 
 
 def read_resources(

@@ -62,12 +62,9 @@ def load_reference(
             changes = [write_resource(db, resource) for resource in resources]
             entries.append(Entry(name, any(changes), _size(resources), resources[0].terms))
         has_catalogue = artifacts.checksum_of(db, artifacts.CATALOGUE) != artifacts.GONE
-    if only or files:
-        failed = bool(gathered.absent)
-    else:
-        failed = not has_catalogue or not entries
+    falls_short = gathered.absent if only or files else not (has_catalogue and entries)
     missing = gathered.unreadable | gathered.absent
-    return ReferenceAccount(entries, missing, failed or bool(gathered.unreadable), dry_run)
+    return ReferenceAccount(entries, missing, bool(falls_short or gathered.unreadable), dry_run)
 
 
 def _describe(catalogue: Catalogue) -> str:
