@@ -1,0 +1,1 @@
+"""Subtype classifiers: the features that they read, frozen ones, and published ones."""

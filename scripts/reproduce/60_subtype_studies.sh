@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# The published subtypes of every cohort, and the two deep-learning studies.
+set -euo pipefail
+
+vesica run subtypes
+vesica run compare-groups --groups consensus-mibc --reference LumP
+
+vesica study multiomics
+if [ -n "${DATA:-}" ]; then
+    # The copy of GSE13507 has too few genes to find subtypes in.
+    vesica study msp888 --train erasmus
+else
+    vesica study msp888
+fi
