@@ -10,7 +10,6 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from vesica import variants
 from vesica.analysis import BaseOptions, Result, analysis
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
@@ -42,42 +41,34 @@ class _Entry:
 @analysis(tables=_TABLES)
 def compare(cohort: Cohort, options: Options) -> Result:
     cohort, found = cohort.analysable(options.endpoint), Findings()
-    subsets = _entries(cohort, options.endpoint)
-    if not subsets:
+    entries = _entries(cohort, options.endpoint)
+    if not entries:
         raise NotApplicableError(
             f"No score has been validated for {options.endpoint} in {cohort.name}:"
             " run `vesica validate`."
         )
+    entries, shared = _on_shared_patients(entries)
+    cohort = cohort.take(shared)
     days, event, _ = cohort.outcome(options.endpoint)
     settings = settings_of(cohort)
-    for subset, entries in subsets.items():
-        entries, shared = _on_shared_patients(entries)
-        outcome = days[shared], event[shared], settings[shared]
-        c_of = {entry: harrell_c(entry.score[shared], *outcome) for entry in entries}
-        common = {"subset": subset, "n": shared.sum(), "events": event[shared].sum()}
-        _ranks(found, c_of, common)
-        _differences(found, c_of, common)
+    c_of = {entry: harrell_c(entry.score[shared], days, event, settings) for entry in entries}
+    common = {"subset": cohort.subset, "n": len(cohort), "events": event.sum()}
+    _ranks(found, c_of, common)
+    _differences(found, c_of, common)
     tables = {table: found.frame(table) for table in _TABLES}
     return Result(tables, summary=f"{tables[SIGNATURE_RANKS].height} compared: see `leaderboard`.")
 
 
-def _entries(cohort: Cohort, endpoint: str) -> dict[str, list[_Entry]]:
+def _entries(cohort: Cohort, endpoint: str) -> list[_Entry]:
     runs = current_evidence(cohort, endpoint=endpoint).filter(pl.col("c_index").is_not_null())
-    runs = runs.unique("run_id").sort("signature", "variant")
-    scores = cohort.results(VALIDATION_PATIENTS, endpoint=endpoint).partition_by(
-        "run_id", as_dict=True
-    )
-    subsets: dict[str, list[_Entry]] = {}
-    for run in runs.iter_rows(named=True):
-        rows = cohort.patients.select("patient").join(
-            scores[run["run_id"],], on="patient", how="left", maintain_order="left"
-        )
+    entries = []
+    for run in runs.unique("run_id").sort("signature", "variant").iter_rows(named=True):
+        scored = cohort.results(VALIDATION_PATIENTS, run_id=run["run_id"])
+        rows = cohort.patients.join(scored, on="patient", how="left", maintain_order="left")
         if rows["score"].count():
-            entry = _Entry(
-                {n: run[n] for n in ("signature", "variant", "role")}, rows["score"].to_numpy()
-            )
-            subsets.setdefault(variants.subset_in(run["variant"]), []).append(entry)
-    return subsets
+            named = {name: run[name] for name in ("signature", "variant", "role")}
+            entries.append(_Entry(named, rows["score"].to_numpy()))
+    return entries
 
 
 def _on_shared_patients(entries: list[_Entry]) -> tuple[list[_Entry], np.ndarray]:

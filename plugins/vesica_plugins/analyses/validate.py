@@ -22,6 +22,7 @@ from vesica_plugins.validation.groups import compare_groups
 from vesica_plugins.validation.nomogram import nomogram
 from vesica_plugins.validation.options import CUTOFF_VARIANT, Options
 from vesica_plugins.validation.patients import characteristics, median_follow_up, patient_rows
+from vesica_plugins.validation.settings import UNKNOWN, UNKNOWN_CAUTION
 from vesica_plugins.validation.split import Split, split_patients
 from vesica_plugins.validation.subgroups import subgroups
 from vesica_plugins.validation.subject import Analysed, Subject, describe, find_subject
@@ -133,6 +134,8 @@ def _cautions(subject: Subject, patients: Analysed) -> list[str]:
         )
     if patients.is_mixed:
         cautions.append("tests compare patients within a setting, but the curves mix settings")
+    elif patients.settings[0] == UNKNOWN:
+        cautions.append(UNKNOWN_CAUTION)
     if patients.competing.any():
         cautions.append("competing events count as censored, except in the cumulative incidence")
     return cautions

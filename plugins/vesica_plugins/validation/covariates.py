@@ -8,9 +8,10 @@ import polars as pl
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.vocabulary import CLINICAL_LEVELS
+from vesica_plugins.explain.variables import levels as levels_of
 from vesica_plugins.methods.survival.arrays import Bools, Floats
 
-from .subject import Analysed, Subject, levels_of
+from .subject import Analysed, Subject
 
 DEFAULTS = {
     "nmibc": ("age", "t_stage", "grade"),

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from vesica import variants
 from vesica.cohort import Cohort
 
 from .options import without_cutoff
@@ -9,15 +10,20 @@ from .tables import VALIDATION_EVIDENCE
 
 
 def current_evidence(cohort: Cohort, **equal_to: str) -> pl.DataFrame:
-    """One run for each signature and variant, and none of a signature that has changed since."""
-    rows = cohort.results(VALIDATION_EVIDENCE, **equal_to)
-    models = cohort.library.models
-    checksums = {
-        name: models[name].checksum for name in rows["signature"].unique() if name in models
-    }
-    now = pl.col("signature").replace_strict(
-        checksums, default=pl.col("basis"), return_dtype=pl.String
-    )
-    variant = pl.Series([without_cutoff(label) for label in rows["variant"]], dtype=pl.String)
-    rows = rows.with_columns(variant=variant).filter(pl.col("basis") == now)
-    return rows.filter(pl.col("run_id") == pl.col("run_id").max().over("signature", "variant"))
+    """One run for each signature and variant, on the cohort's own subset of patients.
+
+    None is of a signature that has changed since.
+    """
+    rows = cohort.results(VALIDATION_EVIDENCE, **equal_to).to_dicts()
+    latest: dict[tuple[str, str], int] = {}
+    models, kept = cohort.library.models, []
+    for row in rows:
+        name, row["variant"] = row["signature"], without_cutoff(row["variant"])
+        # NAME@VARIANT brings a subset of its own.
+        is_of_subset = variants.subset_in(row["variant"]) == cohort.subset or "@" in name
+        if is_of_subset and (name not in models or models[name].checksum == row["basis"]):
+            key = name, row["variant"]
+            latest[key] = max(latest.get(key, 0), row["run_id"])
+            kept.append(row)
+    kept = [row for row in kept if row["run_id"] in latest.values()]
+    return pl.DataFrame(kept, VALIDATION_EVIDENCE.schema)

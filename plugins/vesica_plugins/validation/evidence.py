@@ -28,6 +28,12 @@ def report_chance(found: Findings, patients: Analysed, chance: RandomScores | st
     return percentile
 
 
+def setting_evidence(subject: Subject, patients: Analysed) -> Row:
+    """For patients of one setting: all but the tests against chance and the clinic."""
+    row = {"role": subject.role, "setting": patients.settings[0], "basis": subject.basis}
+    return row | patients.size | _effect(subject, patients)
+
+
 def evidence(
     found: Findings,
     subject: Subject,
@@ -37,17 +43,17 @@ def evidence(
     adjusted: Adjusted | str,
 ) -> None:
     percentile = report_chance(found, patients, chance)
-    for setting, rows in patients.by_setting():
+    for _, rows in patients.by_setting():
         part = patients.take(rows)
         if patients.is_mixed:
             adjusted = adjust(subject, part, options)
             percentile = np.nan if isinstance(chance, str) else chance.standing(part, rows)[0]
-        row = {"role": subject.role, "setting": setting, "basis": subject.basis, **part.size}
+        row = setting_evidence(subject, part) | _clinic(adjusted)
         if isinstance(chance, str):
             row["null_reason"] = chance
         else:
             row |= {"null_percentile": percentile, "null_is_fitted": chance.is_fitted}
-        found.row(VALIDATION_EVIDENCE, row | _effect(subject, part) | _clinic(adjusted))
+        found.row(VALIDATION_EVIDENCE, row)
 
 
 def _effect(subject: Subject, patients: Analysed) -> Row:

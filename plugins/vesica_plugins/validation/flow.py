@@ -31,8 +31,7 @@ def validate_everywhere(
     A verdict pools all current validations, also those of cohorts that are not named here.
     """
     library, done = steps.library, Validated(name)
-    loaded = sorted(library.cohorts)
-    chosen = {cohort: library.cohort(cohort).endpoints for cohort in cohorts or loaded}
+    chosen = {cohort: library.cohort(cohort).endpoints for cohort in cohorts or library.cohorts}
     signature = find_signature(library, name)
     for cohort, available in track(chosen.items(), f"Validating {name}", len(chosen)):
         if signature:
@@ -51,10 +50,10 @@ def validate_everywhere(
             )
             done.validations[cohort, endpoint], reason = step, step.skipped or reason
             if step:
-                steps.attempt("compare", cohort, endpoint=endpoint)
+                steps.attempt("compare", cohort, where=where, endpoint=endpoint)
         if not any(done.validations[cohort, endpoint] for endpoint in wanted):
             done.skipped[cohort] = reason
     reached = {endpoint for (_, endpoint), step in done.validations.items() if step}
     for endpoint in (e for e in ENDPOINTS if e in reached):
-        done.verdicts[endpoint] = steps.run("verdict", loaded, signature=name, endpoint=endpoint)
+        done.verdicts[endpoint] = steps.run("verdict", [], where, signature=name, endpoint=endpoint)
     return done

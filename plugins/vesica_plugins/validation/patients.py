@@ -7,13 +7,14 @@ import polars as pl
 
 from vesica.variables import as_levels
 from vesica.vocabulary import CLINICAL_COLUMNS, DAYS_PER
+from vesica_plugins.explain.variables import levels as levels_of
 from vesica_plugins.methods.survival.arrays import Bools, Floats
 from vesica_plugins.methods.survival.kaplan_meier import kaplan_meier
 from vesica_plugins.signatures.scoring import Scored
 
 from .findings import Findings
 from .split import Split
-from .subject import Analysed, Subject, levels_of
+from .subject import Analysed, Subject
 from .tables import PATIENT_CHARACTERISTICS, VALIDATION_GENES, VALIDATION_PATIENTS
 
 _MOST_GENES = 60

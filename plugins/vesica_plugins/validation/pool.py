@@ -11,6 +11,7 @@ from vesica_plugins.methods.survival.pooling import Pooled, random_effects
 
 from . import rules
 from .findings import Findings, Row, ratio
+from .settings import UNKNOWN, UNKNOWN_CAUTION
 from .verdict_tables import POOLED_ESTIMATES, VERDICT_COHORTS, VERDICTS
 
 _NOT_EXTERNAL = {
@@ -93,11 +94,12 @@ def _answers(found: Findings, key: Row, counted: list[Row], pooled: Pooled) -> R
         rules.adds_to_clinic(counted, has_failed),
     )
     hazard_ratio = _record(found, key | _size(counted), "hazard_ratio", pooled, np.exp)
+    caution = f" But {UNKNOWN_CAUTION}." * (key["setting"] == UNKNOWN and holds.word == rules.YES)
     return {
         "holds": holds.word,
         "beats_random": chance.word,
         "adds_to_clinic": clinic.word,
-        "reason": " ".join(answer.sentence for answer in (holds, chance, clinic)),
+        "reason": " ".join(answer.sentence for answer in (holds, chance, clinic)) + caution,
         "effect": effect,
         "hazard_ratio": hazard_ratio["estimate"],
         "ci_low": hazard_ratio["ci_low"],

@@ -72,7 +72,9 @@ def beats_random(evidence: list[Row], has_failed: bool) -> Answer:
         TOO_FEW: "Too few events to tell whether it beats",
     }
     unfitted = "" if all(row["null_is_fitted"] for row in rows) else " of unfitted ones, a low bar"
-    sentence = f"{opening[word]} random signatures (percentile {percentile:.1f}{unfitted})."
+    sentence = (
+        f"{opening[word]} random signatures (percentile {min(percentile, 99.9):.1f}{unfitted})."
+    )
     return Answer(word, sentence, percentile)
 
 
@@ -94,7 +96,7 @@ def adds_to_clinic(evidence: list[Row], has_failed: bool) -> Answer:
     covariates = dict.fromkeys(name for row in rows for name in row["covariates"].split(", "))
     sign = ", with a negative coefficient" * (z < 0)
     test = f"likelihood ratio p = {two_sided_p(z):.2g}{sign}"
-    return Answer(word, f"{opening[word]} to {', '.join(covariates)} ({test}).", z)
+    return Answer(word, f"{opening[word]} to the clinic ({', '.join(covariates)}; {test}).", z)
 
 
 def _word(has_passed: bool, events: int, has_failed: bool) -> str:

@@ -8,6 +8,7 @@ from vesica.cohort import Cohort
 from vesica_plugins.methods.survival.arrays import Labels
 
 UNKNOWN = "unknown"
+UNKNOWN_CAUTION = "the setting is unknown, so a score that only tracks invasiveness could pass"
 
 
 def settings_of(cohort: Cohort) -> Labels:

@@ -10,6 +10,7 @@ import polars as pl
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.vocabulary import CLINICAL_LEVELS
+from vesica_plugins.explain.variables import levels
 from vesica_plugins.methods.survival.arrays import Bools, Floats, Ints, Labels
 from vesica_plugins.signatures.freezing import completed
 from vesica_plugins.signatures.scoring import Scored, score_cohort
@@ -53,8 +54,8 @@ class Subject:
 
     def levels_at(self, values: Floats) -> list[str]:
         """The levels of a grouping that occur among these values."""
-        levels = [] if self.labels is None else levels_of(self.labels)
-        return [levels[int(value)] for value in np.unique(values)]
+        names = [] if self.labels is None else levels(self.labels)
+        return [names[int(value)] for value in np.unique(values)]
 
     @property
     def column(self) -> str:
@@ -88,12 +89,6 @@ def find_subject(cohort: Cohort, options: Options) -> Subject:
     return _as_grouping(Subject(name, "grouping", np.empty(0), training, role, basis), values)
 
 
-def levels_of(labels: pl.Series) -> list[str]:
-    """Of an Enum, the reference first."""
-    assert isinstance(labels.dtype, pl.Enum)
-    return labels.dtype.categories.to_list()
-
-
 def describe(training: Training | None) -> str | None:
     return (", ".join(training.cohorts) or ELSEWHERE) if training else None
 
@@ -113,17 +108,17 @@ def _is_gene(cohort: Cohort, name: str) -> bool:
 
 
 def _as_grouping(subject: Subject, labels: pl.Series) -> Subject:
-    levels = levels_of(labels)
-    if len(levels) > _MOST_GROUPS:
+    names = levels(labels)
+    if len(names) > _MOST_GROUPS:
         raise NotApplicableError(
-            f"{subject.name} has {len(levels)} levels; a grouping may have {_MOST_GROUPS}."
+            f"{subject.name} has {len(names)} levels; a grouping may have {_MOST_GROUPS}."
         )
     order = CLINICAL_LEVELS.get(subject.column, _RISK_LEVELS)
     known = [level.lower() for level in order]
-    is_ordered = len(levels) > 2 and {level.lower() for level in levels} <= set(known)
+    is_ordered = len(names) > 2 and {level.lower() for level in names} <= set(known)
     values = labels.to_physical().cast(pl.Float64).to_numpy()
-    effect = f"{levels[1]} against {levels[0]}" if len(levels) == 2 else "per level"
-    has_direction = is_ordered or len(levels) <= 2
+    effect = f"{names[1]} against {names[0]}" if len(names) == 2 else "per level"
+    has_direction = is_ordered or len(names) <= 2
     return replace(
         subject, values=values, labels=labels, has_direction=has_direction, effect=effect
     )

@@ -38,6 +38,7 @@ out$cox <- list(
   zph = unname(cox.zph(alone)$table[1, c(1, 3)]),
   zph_stratified = unname(cox.zph(layered)$table[1, c(1, 3)]),
   survival_of_score_1 = summary(survfit(alone, data.frame(score = 1)), times = horizons)$surv,
+  survival_at_71_iv_1 = summary(survfit(combined, data.frame(age = 71, stage = "IV", score = 1)), times = horizons[2])$surv,
   interaction_p = anova(coxph(y ~ score + strata(sex), d), coxph(y ~ score * strata(sex), d))[2, 4]
 )
 pair <- concordance(alone, clinical)

@@ -86,7 +86,6 @@ def _split(values: Many) -> list[str]:
 def show(done: "Validated") -> None:
     """Each cohort, why others gave nothing, and last the verdicts."""
     from vesica.cli.output import print_table
-
     from vesica_plugins.validation import summary
 
     print_table(summary.by_cohort(done), title=done.name)
