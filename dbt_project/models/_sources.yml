@@ -27,3 +27,8 @@ sources:
       - name: runs
       - name: run_inputs
       - name: models
+
+  - name: results
+    description: The current rows of the tables that analyses declare.
+    tables:
+      - name: signature_ranks

@@ -28,5 +28,6 @@ def vesica_signatures() -> Iterable[Path]:
 @hookimpl
 def vesica_report_sections(query: "Query") -> Iterable["Section"]:
     from vesica_plugins.recipes.section import claim_sections
+    from vesica_plugins.validation_report.sections import validation_sections
 
-    return claim_sections(query)
+    return [*claim_sections(query), *validation_sections(query)]

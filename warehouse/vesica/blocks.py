@@ -39,6 +39,10 @@ class Listing:
     title: str
     sql: str
     caption: str = ""
+    # Whether it fits half the page.
+    is_narrow: bool = False
+    # What to print in place of these values of the first column, whose order the rows then take.
+    words: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import polars as pl
 
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text
 from vesica.report.drawing import Drawing, draw_all
@@ -81,7 +82,7 @@ class Page:
         item = {"block": block, "sql": "\n\n".join(f"{sql.strip()};" for sql in queries)}
         if isinstance(block, Listing):
             filled = [column for column in frames[0] if column.null_count() < len(column)]
-            rows = frames[0].select(filled)
+            rows = _in_words(frames[0].select(filled), block.words)
             numeric = [kind.is_numeric() for kind in rows.dtypes]
             shown = {"rows": rows.head(_MOST_ROWS), "total": rows.height, "numeric": numeric}
             return {"kind": "table", **item, **shown}
@@ -96,6 +97,13 @@ class Page:
         save_as = self.figure_folder / name if self.figure_folder else None
         self._drawings.append((item, Drawing(chart, frames, save_as)))
         return item
+
+
+def _in_words(rows: pl.DataFrame, words: Mapping[str, str]) -> pl.DataFrame:
+    if not words:
+        return rows
+    order = pl.first().replace_strict(list(words), list(range(len(words))), default=len(words))
+    return rows.sort(order, maintain_order=True).with_columns(pl.first().replace(dict(words)))
 
 
 def _cell(value: Any) -> str:

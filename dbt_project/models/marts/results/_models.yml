@@ -23,6 +23,32 @@ models:
       - {name: seconds, description: How long it took.}
       - {name: run_by, description: The database user.}
 
+  - name: leaderboard
+    description: One row per cohort, endpoint, subset and signature, on the patients that all of its signatures score.
+    data_tests:
+      - one_row_per: {arguments: {columns: [cohort, endpoint, subset, signature, variant]}}
+    columns:
+      - {name: cohort, description: The cohort.}
+      - {name: is_simulated, description: Whether the cohort is simulated.}
+      - {name: endpoint, description: "os, dss, pfs, dfs or rfs."}
+      - {name: subset, description: "The `--where` that the signatures share; empty for all patients."}
+      - {name: signature, description: The signature or score.}
+      - {name: variant, description: "Empty by default; else the subset, partial score or other cut-off that was used."}
+      - {name: role, description: "training, overlapping, external or unknown."}
+      - {name: signatures, description: How many are compared.}
+      - {name: n, description: Patients.}
+      - {name: events, description: Their events.}
+      - {name: c_index, description: Harrell's C.}
+      - {name: ci_low, description: Lower 95% limit.}
+      - {name: ci_high, description: Upper 95% limit.}
+      - {name: rank, description: "By C, among the external signatures, or else among the others."}
+      - {name: best, description: The signature of rank 1 among those.}
+      - {name: difference, description: "This C less the best one's, in the same patients."}
+      - {name: difference_low, description: Lower 95% limit of the paired difference.}
+      - {name: difference_high, description: Upper 95% limit of the paired difference.}
+      - {name: p_value, description: "Of the paired difference, not corrected for picking the best."}
+      - {name: run_id, description: "The run of `compare`."}
+
   - name: frozen_models
     description: One row per stored version of a signature or classifier. Published ones are files, and are not here.
     data_tests:

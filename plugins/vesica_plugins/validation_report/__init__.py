@@ -1,0 +1,1 @@
+"""The report's sections on validation, from the result tables alone."""

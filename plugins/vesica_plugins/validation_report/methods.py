@@ -1,0 +1,49 @@
+"""A methods paragraph that an author can adapt."""
+
+from vesica.blocks import Listing, Query, Section, Text
+from vesica_plugins.validation import rules
+
+_CHOICES = """select concat_ws(', ', signature, nullif(variant, '')) as signature, cohort, endpoint,
+    definition as event, time_origin, covariates as clinical_model, cutoff_source
+from validation_cohorts
+left join endpoints using (cohort, endpoint)
+order by 1, 2, 3"""
+
+
+def methods_section(query: Query) -> Section:
+    versions = query(
+        "select string_agg(distinct versions ->> 'vesica', ', ') from runs"
+        " where is_current and analysis = 'validate'"
+    ).item()
+    paragraphs = {
+        "Patients": (
+            f"Signatures were validated with vesica {versions}. One tumour sample stood for each"
+            " patient. Patients with no status, or with no positive follow-up time, were left out."
+            " A cohort that shares a patient with the training data was not counted as external."
+        ),
+        "Each cohort": (
+            "Weights, direction and cut-off were applied as frozen, unless a result says otherwise."
+            " Discrimination was measured by Harrell's and Uno's C, and by the time-dependent AUC"
+            " with inverse probability of censoring weights. Hazard ratios come from Cox models"
+            " with Efron's method for ties, stratified by setting where a cohort mixes settings;"
+            " proportional hazards were tested on the Schoenfeld residuals. Risk groups were"
+            " compared by Kaplan–Meier curves, the log-rank test and restricted mean survival."
+            " Frozen risks were assessed by calibration curves and slope, the Brier score and"
+            " decision curves. The gain over the clinical model was tested by the likelihood ratio,"
+            " among patients with every covariate, and measured as the cross-validated gain in C"
+            " with the score's sign held fixed. Each C was ranked among those of at least 1,000"
+            " random signatures of the same size and kind, fitted in the training cohort where that"
+            " was at hand."
+        ),
+        "The verdict": (
+            "Log hazard ratios of independent external cohorts of one endpoint and setting, each"
+            f" with at least {rules.EVENTS_TO_POOL} events, were pooled by random effects (REML,"
+            " Hartung–Knapp). A signature holds where the 95% interval, with and without that"
+            " adjustment, lies above 1. It beats random signatures from an average percentile of"
+            f" {rules.PERCENTILE_TO_BEAT}. It adds to the clinic where the combined likelihood-ratio"
+            " tests give p < 0.05 with a positive coefficient. No answer is given on fewer than"
+            f" {rules.EVENTS_TO_ANSWER} events."
+        ),
+    }
+    blocks = [Text(body, title) for title, body in paragraphs.items()]
+    return Section("Methods", [*blocks, Listing("Endpoints and choices", _CHOICES)], position=90)

@@ -1,0 +1,83 @@
+"""The verdicts, each with its forest plot."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from vesica.blocks import Block, Chart, Listing, Query, Section, Text, literal
+from vesica_plugins.figures.forest import forest, forest_inches
+
+ENDPOINT_ORDER = "array_position(array['os', 'dss', 'pfs', 'dfs', 'rfs'], endpoint)"
+ENDPOINT_NAMES = {
+    "os": "overall survival",
+    "dss": "disease-specific survival",
+    "pfs": "progression-free survival",
+    "dfs": "disease-free survival",
+    "rfs": "recurrence-free survival",
+}
+_SETTING_NAMES = {
+    "nmibc": "non-muscle-invasive disease",
+    "mibc": "muscle-invasive disease",
+    "metastatic": "metastatic disease",
+    "unknown": "patients of unknown setting",
+}
+_ORDER = f"is_simulated, signature, cohorts = 0, {ENDPOINT_ORDER}, setting, variant"
+_SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, '')) as signature, endpoint,
+    concat_ws(', ', setting, case when is_simulated then 'simulated' end) as setting,
+    holds, beats_random, adds_to_clinic, cohorts as external_cohorts, events
+from verdicts
+order by {_ORDER}"""
+_FOREST = """select 1 as part, cohort || case when is_pooled then '' else ' (' || role || ')' end as label,
+    hazard_ratio, ci_low, ci_high, case when is_pooled then 'cohort' else 'aside' end as kind,
+    events || '/' || n || coalesce(', weight ' || round(weight) || '%', ', not pooled') as note
+from verdict_cohorts
+where {verdict}
+union all
+select 2, 'Pooled', estimate, ci_low, ci_high, 'pooled',
+    events || '/' || n || case when cohorts > 1 then ', I² ' || round(i_squared) || '%' else '' end
+from pooled_estimates
+where {verdict} and metric = 'hazard_ratio'
+union all
+select 3, 'A new cohort', null, prediction_low, prediction_high, 'range', 'prediction interval'
+from pooled_estimates
+where {verdict} and metric = 'hazard_ratio' and prediction_low is not null
+order by part, kind, label"""
+_LEFT_OUT = """select cohort, string_agg(distinct concat_ws(' ', endpoint, setting), ', ') as verdicts, reason
+from verdict_cohorts
+where signature = {signature} and not is_pooled and reason not like '% has no % endpoint %'
+group by cohort, reason
+order by cohort, reason"""
+
+
+def verdict_section(query: Query) -> Section:
+    verdicts = query(f"select * from verdicts order by {_ORDER}")
+    caption = (
+        "From independent external cohorts only. Holds: a higher score means a higher risk in other"
+        " patients. Beats random: better than random signatures that were treated alike. Adds to"
+        " clinic: tells more than the clinical model."
+    )
+    parts = []
+    for (signature,), rows in verdicts.group_by("signature", maintain_order=True):
+        blocks = [block for row in rows.iter_rows(named=True) for block in _verdict(row, query)]
+        left_out = _LEFT_OUT.format(signature=literal(signature))
+        blocks.append(Listing("Cohorts that do not count, and why", left_out))
+        parts.append(Section(str(signature), blocks))
+    return Section("Verdict", [Listing("The three answers", _SUMMARY, caption)], 10, parts)
+
+
+def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
+    labels = ["simulated" * row["is_simulated"], row["variant"]]
+    title = f"{ENDPOINT_NAMES[row['endpoint']].capitalize()} in {_SETTING_NAMES[row['setting']]}"
+    title += "".join(f" ({label})" for label in labels if label)
+    yield Text(row["reason"], title)
+    keys = ("run_id", "setting", "variant", "is_simulated")
+    sql = _FOREST.format(verdict=" and ".join(f"{key} = {literal(row[key])}" for key in keys))
+    # One cohort that does not count, such as the training one, has its figures below.
+    if (lines := query(sql).height) > 1:
+        yield Chart(
+            f"{row['signature']}: {title[0].lower()}{title[1:]}",
+            sql,
+            partial(forest, x_label=f"Hazard ratio {row['effect'] or ''}".strip()),
+            "With 95% intervals, and events/patients. Grey cohorts do not count.",
+            forest_inches(lines),
+        )
