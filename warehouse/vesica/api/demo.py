@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from vesica.api.loading import Load, load
 from vesica.api.warehouse import Warehouse
 from vesica.errors import VesicaError
+from vesica.progress import say
 from vesica.store.reference import write_resource
 from vesica_etl.simulate.cohorts import PLANS, write_cohort
 from vesica_etl.simulate.resources import demo_resources
@@ -29,4 +30,8 @@ def load_demo(warehouse: Warehouse, folder: Path | None = None) -> list[Load]:
     with warehouse.transaction() as db:
         for resource in demo_resources():
             write_resource(db, resource)
-    return [load(warehouse, write_cohort(name, folder), replace=True) for name in COHORTS]
+    loads = []
+    for name in COHORTS:
+        say(f"Simulating {name}")
+        loads.append(load(warehouse, write_cohort(name, folder), replace=True))
+    return loads
