@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from vesica_plugins.methods.lasso import Lasso, draw_folds
+from vesica_plugins.methods.lasso import Lasso
+from vesica_plugins.methods.stratified_folds import stratified_folds
 
 CASES = ["tall", "wide", "elastic"]
 
@@ -16,7 +17,7 @@ def simulate(seed, patients=100, genes=30, effect=0.6):
     features = rng.normal(size=(genes, patients))
     days = rng.exponential(np.exp(-effect * features[:3].sum(axis=0)))
     event = rng.random(patients) < 0.6
-    return features, days, event, draw_folds(event, 10, rng)
+    return features, days, event, stratified_folds(event, 10, rng)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -71,10 +72,3 @@ def test_a_feature_that_orders_the_deaths_perfectly_stays_finite():
     curve = lasso.cross_validate(folds)
     assert np.isfinite(curve.deviance).all()
     assert lasso.path(curve.best("min") + 1)[-1, 2] > 0
-
-
-def test_every_fold_gets_its_share_of_the_deaths():
-    event = np.arange(103) < 21
-    folds = draw_folds(event, 10, np.random.default_rng(0))
-    assert set(np.bincount(folds[event])) == {2, 3}
-    assert set(np.bincount(folds)) == {10, 11}

@@ -4,8 +4,9 @@ The conventions are glmnet's: features standardised within each fit, Breslow's t
 and a fold's deviance as what its patients add to that of the whole, per death.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -67,14 +68,11 @@ class Lasso:
         largest = np.abs(self._null_gradients(everyone)).max() / len(self.days) / self.alpha
         smallest = 0.01 if len(self.days) < len(x) else 1e-4
         self.penalties = largest * np.geomspace(1, smallest, PENALTIES)
-        self._models = self._walk(everyone, MODEL_TOLERANCE)
-        self._path: list[Floats] = []
 
     def path(self, steps: int) -> Floats:
         """Coefficients per unit of each feature, steps by features; fewer steps if it saturates."""
-        while len(self._path) < steps and (fitted := next(self._models, None)):
-            self._path.append(fitted[0][0] / self._spread)
-        return np.array(self._path[:steps])
+        models = islice(self._walk(np.ones((1, len(self.days))), MODEL_TOLERANCE), steps)
+        return np.array([betas[0] / self._spread for betas, _ in models])
 
     def cross_validate(self, folds: Indices, whole_path: bool = False) -> Curve:
         """`folds` numbers each patient's fold from 0. Every fold must hold a death."""
@@ -133,10 +131,8 @@ class Lasso:
             yield betas, predictors
 
 
-def draw_folds(event: NDArray[np.bool_], count: int, rng: np.random.Generator) -> Indices:
-    """Folds of equal size, with the deaths dealt evenly among them."""
-    shuffled = rng.permutation(len(event))
-    dealt = shuffled[np.argsort(~event[shuffled], kind="stable")]
-    folds = np.empty(len(event), dtype=np.int64)
-    folds[dealt] = np.arange(len(event)) % count
-    return folds
+def chosen_steps(
+    model: Lasso, folds: Sequence[Indices], rule: Rule, whole_path: bool = False
+) -> list[int]:
+    """The step of the path that each draw of folds chooses."""
+    return [model.cross_validate(draw, whole_path).best(rule) for draw in folds]

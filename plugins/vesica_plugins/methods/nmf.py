@@ -39,6 +39,12 @@ class Consensus:
     def silhouette(self) -> float:
         return float(self.widths.mean())
 
+    @property
+    def membership(self) -> Floats:
+        """Each sample's mean consensus with its own cluster."""
+        together = np.equal.outer(self.labels, self.labels)
+        return (self.matrix * together).sum(axis=1) / together.sum(axis=1)
+
 
 @_kernel
 def _ratios(values: Floats, basis: Floats, mixture: Floats, gene: int, ratios: Floats) -> None:

@@ -1,6 +1,8 @@
-"""The honest figure: a recipe's C where it was fitted, cross-validated, and on shuffled outcomes."""
+"""The honest figure: a recipe's C as fitted, cross-validated, and on shuffled outcomes."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,8 +16,9 @@ from vesica.cohort import Cohort, Outcome
 from vesica.errors import NotApplicableError
 from vesica.progress import track
 from vesica.tables import Table, flag, integer, number, text
-from vesica_plugins.methods.lasso import draw_folds
+from vesica_plugins.methods.stratified_folds import stratified_folds
 from vesica_plugins.methods.survival.concordance import harrell_c
+from vesica_plugins.validation.settings import settings_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,6 +29,9 @@ Recipe = Callable[[Cohort], Predictor | None]
 
 KINDS = APPARENT, CROSS_VALIDATED, SHUFFLED = "apparent", "cross-validated", "shuffled"
 DEATHS_PER_FOLD = 3
+# Harrell's C, and whether the model was empty.
+Measured = tuple[float, bool]
+NO_MODEL = 0.5, True
 
 _MODEL, _ENDPOINT = text("The model whose recipe was rerun."), text("The endpoint.")
 _KIND = text(
@@ -86,7 +92,9 @@ def honest_figure(
     # Fitted here first, so that what the recipe reads is in memory before workers share it.
     apparent = _measure(recipe, cohort, cohort, endpoint)
     pool = Parallel(options.jobs or -1, prefer="threads", return_as="generator")
-    measured = pool(delayed(_measure)(recipe, train, test, endpoint) for _, train, test in plan)
+    measured = pool(
+        delayed(_measure_resample)(recipe, train, test, endpoint) for _, train, test in plan
+    )
     values = [apparent, *track(measured, f"Rerunning the recipe of {model}", len(plan))]
     keys = [(APPARENT, 1, None), *(key for key, _, _ in plan)]
     fits = pl.DataFrame(
@@ -112,10 +120,9 @@ def _plan(
         )
     for_folds, for_shuffles = np.random.default_rng(options.seed).spawn(2)
     for repeat in range(1, options.honest_repeats + 1):
-        folds = draw_folds(outcome.event, options.honest_folds, for_folds)
+        folds = stratified_folds(outcome.event, options.honest_folds, for_folds)
         for fold in range(options.honest_folds):
-            train = cohort.take(folds != fold)
-            train = train.with_outcome(endpoint, train.outcome(endpoint))
+            train = _without(cohort, folds == fold, endpoint)
             yield (CROSS_VALIDATED, repeat, fold + 1), train, cohort.take(folds == fold)
     for shuffle in range(1, options.shuffles + 1):
         order = for_shuffles.permutation(len(cohort))
@@ -123,14 +130,33 @@ def _plan(
         yield (SHUFFLED, shuffle, None), shuffled, shuffled
 
 
-def _measure(recipe: Recipe, train: Cohort, test: Cohort, endpoint: str) -> tuple[float, bool]:
+def _without(cohort: Cohort, held_out: NDArray[np.bool_], endpoint: str) -> Cohort:
+    """The other patients, with no trace of the held-out ones' outcomes or normal tissue."""
+    train, frames = cohort.take(~held_out), {}
+    if "samples" in cohort.frames:
+        hidden = cohort.patients.filter(held_out)
+        frames["samples"] = cohort.frame("samples").join(hidden, on="patient", how="anti")
+    train = replace(train, frames=ChainMap(frames, cohort.frames))  # type: ignore[arg-type]
+    return train.with_outcome(endpoint, train.outcome(endpoint))
+
+
+def _measure_resample(recipe: Recipe, train: Cohort, test: Cohort, endpoint: str) -> Measured:
+    """The recipe has run on the whole cohort, so a step that cannot now has too little to use."""
+    try:
+        return _measure(recipe, train, test, endpoint)
+    except NotApplicableError:
+        return NO_MODEL
+
+
+def _measure(recipe: Recipe, train: Cohort, test: Cohort, endpoint: str) -> Measured:
     predict = recipe(train)
     if predict is None:
-        return 0.5, True
+        return NO_MODEL
     days, event, _ = test.outcome(endpoint)
     risk = np.asarray(predict(test), dtype=np.float64)
     scored = np.isfinite(risk)
-    return harrell_c(risk[scored], days[scored], event[scored]).value, False
+    strata = settings_of(test)[scored]
+    return harrell_c(risk[scored], days[scored], event[scored], strata).value, False
 
 
 def _summarise(fits: pl.DataFrame) -> pl.DataFrame:

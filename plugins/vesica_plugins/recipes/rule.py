@@ -4,10 +4,13 @@ from collections.abc import Callable
 from math import log
 from typing import Literal, NamedTuple
 
-Kind = Literal["patients", "count", "value", "auc", "share", "correlation", "ratio", "p", "fact"]
+Kind = Literal[
+    "patients", "count", "value", "auc", "share", "correlation", "ratio", "p", "fdr", "fact"
+]
 Relation = Literal["=", "<", ">"]
 
-SIGNIFICANT = 0.05
+# What a test must fall below. GSEA calls a set at an FDR of a quarter.
+LEVELS: dict[Kind, float] = {"p": 0.05, "fdr": 0.25}
 
 
 class Tolerance(NamedTuple):
@@ -28,8 +31,8 @@ def _same_ratio(paper: float, ours: float) -> bool:
     return ours > 0 and (paper > 1) == (ours > 1) and abs(log(ours / paper)) <= log(1.25)
 
 
-def _same_call(paper: float, ours: float) -> bool:
-    return (paper < SIGNIFICANT) == (ours < SIGNIFICANT)
+def _same_call(kind: Kind) -> Callable[[float, float], bool]:
+    return lambda paper, ours: (paper < LEVELS[kind]) == (ours < LEVELS[kind])
 
 
 TOLERANCES: dict[Kind, Tolerance] = {
@@ -43,8 +46,11 @@ TOLERANCES: dict[Kind, Tolerance] = {
         "hazard ratios and their limits", "on the same side of 1, within 1.25-fold", _same_ratio
     ),
     "p": Tolerance(
-        "p-values", "on the same side of 0.05 and, if below it, in the same direction", _same_call
+        "p-values",
+        "on the same side of 0.05 and, if below it, in the same direction",
+        _same_call("p"),
     ),
+    "fdr": Tolerance("GSEA's FDR", "likewise, at 0.25", _same_call("fdr")),
     "fact": Tolerance("statements (1 is yes, 0 is no)", "the same", _within(0)),
 }
 
@@ -53,9 +59,9 @@ def is_reproduced(
     kind: Kind, relation: Relation, paper: float, ours: float, same_direction: bool = True
 ) -> bool:
     """A stated bound, such as "> 0.7", must be met; that of a p-value only gives its side."""
-    if kind == "p":
+    if kind in LEVELS:
         stated = paper / 2 if relation == "<" else paper
-        return _same_call(stated, ours) and (same_direction or ours >= SIGNIFICANT)
+        return TOLERANCES[kind].agrees(stated, ours) and (same_direction or ours >= LEVELS[kind])
     if relation != "=":
         return ours < paper if relation == "<" else ours > paper
     return TOLERANCES[kind].agrees(paper, ours)

@@ -39,7 +39,7 @@ def claim_sections(query: Query) -> Iterator[Section]:
 def _blocks(query: Query, run_id: int) -> Iterator[Block]:
     notes = query(f"select note from study_notes where run_id = {run_id} order by position")["note"]
     rule = "; ".join(f"{each.covers}: {each.in_words}" for each in TOLERANCES.values())
-    yield Text(f"The paper: “{notes[0]}”.")
+    yield Text(f"The paper: {notes[0]}.")
     yield Listing("How the claims fared", _COUNTS.format(run_id=run_id))
     yield Listing(
         "The paper against ours",
@@ -51,7 +51,7 @@ def _blocks(query: Query, run_id: int) -> Iterator[Block]:
         yield Listing(
             "The honest figure",
             _HONEST.format(run_id=run_id),
-            "A reproduced number may still be optimism: the cross-validated C is the one to expect.",
+            "A reproduced number may still be optimism: expect the cross-validated C.",
         )
     yield from (Text(note) for note in notes[1:])
     yield Listing("Steps that were skipped", _SKIPPED.format(run_id=run_id))

@@ -1,15 +1,18 @@
 """A study in progress: its steps by label, and at the end the verdict on each claim."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import polars as pl
 from pydantic import StringConstraints
 
+from vesica import variants
 from vesica.analysis import BaseOptions, Result, Step, Steps
 from vesica.errors import NotApplicableError
+from vesica.library import Library
 from vesica.tables import Table, integer, text
 from vesica_plugins.recipes.claims import (
     CLAIMS,
@@ -20,7 +23,7 @@ from vesica_plugins.recipes.claims import (
     Claim,
     Paper,
 )
-from vesica_plugins.recipes.rule import is_reproduced
+from vesica_plugins.recipes.rule import LEVELS, is_reproduced
 
 STUDY_STEPS = Table(
     "study_steps",
@@ -96,12 +99,20 @@ class Study:
             done = Step(analysis, None, skipped=missing[0].skipped)
         else:
             done = self.steps.attempt(analysis, cohort, **options)
-        self._done.update({(label, name): done for name in cohorts})
+        for name in cohorts:
+            self.record(label, name, done)
         return done
+
+    def record(self, label: str, cohort: str, step: Step) -> None:
+        """Take in a step that was run some other way."""
+        self._done[label, cohort] = step
+
+    def done(self, label: str, cohort: str) -> Step:
+        return self._done[label, cohort]
 
     def note(self, label: str, cohort: str, /, **tables: pl.DataFrame) -> None:
         """Offer the claims tables that the recipe put together itself, as if from a step."""
-        self._done[label, cohort] = Step("", cohort, tables=tables)
+        self.record(label, cohort, Step("", cohort, tables=tables))
 
     def result(self) -> Result:
         claims = [self._judge(claim) for claim in self.paper.each_claim()]
@@ -127,53 +138,69 @@ class Study:
         counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in VERDICTS)
         return Result(frames, name=self.options.name, summary=f"{len(claims)} claims: {counts}.")
 
+    @cached_property
+    def _library(self) -> Library:
+        """Read once, when the steps are over."""
+        return self.steps.library
+
     def _judge(self, claim: Claim) -> dict[str, Any]:
         group = claim.group
         row = {
-            "cohort": group.cohort,
+            "cohort": claim.cohort,
             "part": group.part,
             "claim": claim.text,
-            "kind": group.kind,
+            "kind": claim.kind,
             "relation": claim.relation,
             "paper_value": claim.paper_value,
             "verdict": NOT_TESTABLE,
         }
         try:
-            step = self._step_of(claim)
-            found = _look_up(step, claim.query)
+            cohort, step = self._step_of(claim)
+            found = _look_up(step, cohort, claim)
         except NotApplicableError as error:
             return row | {"reason": str(error)}
-        ours, same_direction = float(next(iter(found.values()))), found.get("same_direction", True)
-        row |= {"our_value": ours, "tested_on": self._part(group.cohort, step, found.get("n"))}
+        ours, same_direction = (
+            float([*found.values()][claim.column]),
+            found.get("same_direction", True),
+        )
+        row |= {"our_value": ours, "tested_on": self._part(claim, cohort, step, found.get("n"))}
         if group.part == "rebuilt" and (flags := self.options.departures()):
             return row | {"reason": f"Not the paper's recipe: {', '.join(flags)} changed."}
-        held = is_reproduced(group.kind, claim.relation, claim.paper_value, ours, same_direction)
-        is_reversed = not held and same_direction is False
+        held = is_reproduced(claim.kind, claim.relation, claim.paper_value, ours, same_direction)
+        is_reversed = not held and claim.kind in LEVELS and same_direction is False
         reason = "The effect is in the other direction." if is_reversed else group.remark or None
         return row | {"verdict": REPRODUCED if held else DIFFERS, "reason": reason}
 
-    def _step_of(self, claim: Claim) -> Step:
-        label, name = claim.group.step, claim.group.cohort
+    def _step_of(self, claim: Claim) -> tuple[str, Step]:
+        """The step on the claim's cohort, or else on a part of it; and which of them that is."""
+        label, name = claim.step, claim.cohort
         if claim.group.untestable:
             raise NotApplicableError(claim.group.untestable)
-        if name not in self.steps.library.cohorts:
+        for cohort in (name, *self.paper.parts.get(name, ())):
+            if step := self._done.get((label, cohort)):
+                return cohort, step
+        if name not in self._library.cohorts:
             raise NotApplicableError(f"The cohort {name} is not loaded.")
         if label == "cohort":
-            frames = self.steps.library.cohort(name).frames
-            tables = {mart: frames[mart] for mart in frames if f"from {mart}" in claim.query}
-            return Step("", name, tables=tables)
+            return name, Step("", name, tables=self._library.cohort(name).frames)
         step = self._done.get((label, name))
-        if step is None:
-            raise NotApplicableError(f"This step was not run on {name}.")
-        if not step:
-            raise NotApplicableError(str(step.skipped))
-        return replace(step, tables={k: _of(name, rows) for k, rows in step.tables.items()})
+        raise NotApplicableError(
+            f"This step was not run on {name}." if step is None else step.skipped
+        )
 
-    def _part(self, cohort: str, step: Step, patients: int | None) -> str | None:
-        whole = self.paper.patients.get(cohort, 0)
+    def _part(self, claim: Claim, cohort: str, step: Step, patients: int | None) -> str | None:
+        whole = self.paper.patients.get(claim.cohort, 0)
         is_part = patients is not None and patients < WHOLE * whole
-        parts = [f"{patients} of {whole} patients" if is_part else "", step.variant]
-        return "; ".join(part for part in parts if part) or None
+        parts = [
+            cohort if cohort != claim.cohort else "",
+            f"{patients} of {whole} patients" if is_part else "",
+            *(
+                part
+                for part in variants.parts(step.variant)
+                if part.startswith(("partial", "where"))
+            ),
+        ]
+        return ", ".join(part for part in parts if part) or None
 
 
 def _of(cohort: str, rows: pl.DataFrame) -> pl.DataFrame:
@@ -183,10 +210,13 @@ def _of(cohort: str, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.filter(pl.col("cohort").is_null() | (pl.col("cohort") == cohort))
 
 
-def _look_up(step: Step, query: str) -> dict[str, Any]:
-    rows = pl.SQLContext(dict(step.tables)).execute(query, eager=True)
+def _look_up(step: Step, cohort: str, claim: Claim) -> dict[str, Any]:
+    query = claim.query
+    named = (name for name in step.tables if re.search(rf"\b{name}\b", query))
+    context = pl.SQLContext({name: _of(cohort, step.tables[name]) for name in named})
+    rows = context.execute(query, eager=True).fill_nan(None)
     if rows.height > 1:
         raise ValueError(f"A claim's query gives {rows.height} rows: {query}")
-    if rows.is_empty() or rows[0, 0] is None or rows[0, 0] != rows[0, 0]:
-        raise NotApplicableError("The data at hand give no estimate of this.")
+    if rows.is_empty() or rows[0, claim.column] is None:
+        raise NotApplicableError(claim.group.if_absent)
     return rows.row(0, named=True)

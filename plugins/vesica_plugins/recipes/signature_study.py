@@ -1,0 +1,155 @@
+"""A study whose paper builds a risk score: rebuild it, test both models, and explain one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from vesica.analysis import Step
+from vesica.cohort import Cohort
+from vesica.errors import NotApplicableError
+from vesica.vocabulary import Endpoint
+from vesica_plugins.recipes.honest import Resampling
+from vesica_plugins.recipes.replay import Call
+from vesica_plugins.recipes.study import Study, StudyOptions
+from vesica_plugins.selection.lists import FEATURE_LISTS
+from vesica_plugins.signatures.signature import Signature
+from vesica_plugins.validation.flow import validate_everywhere
+from vesica_plugins.validation.options import Options as ValidationOptions
+
+# The trials in metastatic disease end before three years.
+SHORT_HORIZONS = ["10m", "20m"]
+# The share of a signature's genes below which a partial score says nothing of a claim.
+FEWEST_FOUND = 0.8
+# The two-way splits of the papers' tables.
+CONDITIONS = {
+    "stage-3-4": "stage in ('III', 'IV')",
+    "t3-4": "t_stage in ('T3', 'T4')",
+    "t2-4": "t_stage in ('T2', 'T3', 'T4')",
+    "node-positive": "n_stage <> 'N0'",
+    "over-65": "age > 65",
+    "over-69": "age > 69",
+}
+
+
+class SignatureOptions(StudyOptions, Resampling):
+    train: str = "tcga-blca"
+    """The cohort to build on. --cohort names those to test in; by default, all others."""
+    endpoint: Endpoint = "os"
+    """The endpoint."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A signature in one cohort, and the way to the steps that explain it there."""
+
+    study: Study
+    name: str
+    cohort: str
+    validation: Step
+    # Keeps a claim about the paper's own model from being answered by the rebuilt one.
+    prefix: str = ""
+
+    @property
+    def groups(self) -> str:
+        return f"groups:{self.name}"
+
+    @property
+    def is_training(self) -> bool:
+        return self.cohort == self.study.options.train
+
+    def step(self, label: str, analysis: str, /, *needs: Step, **options: Any) -> Step:
+        needed = [self.validation, *needs]
+        return self.study.step(self.prefix + label, analysis, self.cohort, needed, **options)
+
+    def associate(self, label: str, against: Sequence[str], *needs: Step, **options: Any) -> Step:
+        """Both the score and its risk groups. A partial score has no groups."""
+        of = [self.name] if self.validation.variant else [self.name, self.groups]
+        return self.step(label, "association", *needs, of=of, against=list(against), **options)
+
+    def split(self, *names: str) -> list[str]:
+        for name in names:
+            self.step(name, "condition", name=name, test=CONDITIONS[name])
+        return list(names)
+
+    def survival_of(self, label: str, variable: str, *needs: Step) -> Step:
+        return self.step(label, "validate", *needs, signature=variable)
+
+
+class SignatureStudy(Study):
+    options: SignatureOptions
+
+    @property
+    def rebuilt(self) -> str:
+        return f"{self.options.name}-rebuilt"
+
+    def rebuild(self, recipe: dict[str, Call], resampled: dict[str, Call] | None = None) -> Step:
+        """Run the recipe's steps, then its honest figure, in which `resampled` replaces steps."""
+        train, endpoint, last = self.options.train, self.options.endpoint, Step("", None)
+        for label, call in recipe.items():
+            last = self.step(label, call.analysis, train, last, **call.options)
+        lines = [str(call) for call in (recipe | (resampled or {})).values()]
+        options = {"step": lines, "endpoint": endpoint, **self.options.resampling()}
+        self.step("honest figure", "honest", train, last, **options)
+        if last and last.table(FEATURE_LISTS).is_empty():
+            return replace(last, skipped=f"{self.rebuilt} is empty: its fit kept no term.")
+        return last
+
+    def test(self, published: str, built: Step, **options: Any) -> list[Scored]:
+        """Validate both models everywhere. Returns the one to explain, in the paper's cohorts.
+
+        That is the published one, unless the recipe is another than the paper's.
+        """
+        train, own = self.options.train, Step("", None)
+        as_published = self._validate("published", published, own, options)
+        rebuilt = self._validate("rebuilt", self.rebuilt, built, options)
+        cohorts = [name for name in as_published if name == train or name in self.paper.cohorts]
+        if as_published[train] and not self.options.departures():
+            return [Scored(self, published, name, as_published[name]) for name in cohorts]
+        return [Scored(self, self.rebuilt, name, rebuilt[name], "rebuilt: ") for name in cohorts]
+
+    def _validate(self, label: str, name: str, built: Step, options: Any) -> dict[str, Step]:
+        endpoint, cohorts = self.options.endpoint, [self.options.train, *self.others()]
+        steps = {cohort: Step("validate", cohort, skipped=built.skipped) for cohort in cohorts}
+        alike: dict[tuple[bool, bool], list[str]] = {}
+        for cohort in cohorts if built else ():
+            try:
+                kind = self._is_metastatic_and_partial(self.steps.library.cohort(cohort), name)
+            except NotApplicableError as error:
+                steps[cohort] = replace(steps[cohort], skipped=str(error))
+                continue
+            alike.setdefault(kind, []).append(cohort)
+        usual = ValidationOptions(signature=name).horizon
+        for (is_short, partial), members in alike.items():
+            horizon = usual + SHORT_HORIZONS * is_short
+            done = validate_everywhere(
+                self.steps, name, members, [endpoint], horizon=horizon, partial=partial, **options
+            )
+            for cohort in members:
+                unscored = replace(steps[cohort], skipped=done.skipped.get(cohort))
+                steps[cohort] = done.validations.get((cohort, endpoint), unscored)
+        for cohort, step in steps.items():
+            self.record(label, cohort, step)
+        if steps[self.options.train]:
+            self.note(f"{label} model", self.options.train, model=self._describe(name))
+        return steps
+
+    def _is_metastatic_and_partial(self, cohort: Cohort, name: str) -> tuple[bool, bool]:
+        """A paper's own test cohort is tried with a few genes missing, and is labelled so."""
+        genes, found = Signature.from_model(cohort.library.model(name)).genes, 0
+        if cohort.name in self.paper.cohorts and cohort.name != self.options.train:
+            found = len(cohort.find_genes(genes))
+        is_partial = FEWEST_FOUND * len(genes) <= found < len(genes)
+        return "metastatic" in cohort.patients["setting"], is_partial
+
+    def _describe(self, name: str) -> pl.DataFrame:
+        """One row per term, with the cut-off also as a relative risk, as R's `predict` gives it."""
+        signature = Signature.from_model(self.steps.library.model(name))
+        cutoff = signature.cutoff.value if signature.cutoff else np.nan
+        centre = signature.risk.centre if signature.risk else np.nan
+        terms = pl.DataFrame([term.model_dump() for term in signature.terms])
+        return terms.with_columns(
+            genes=len(signature.genes), cutoff=cutoff, relative_cutoff=np.exp(cutoff - centre)
+        )
