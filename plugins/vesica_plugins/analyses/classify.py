@@ -8,10 +8,9 @@ grouping, and each class's correlation or probability the score NAME:CLASS. A we
 from collections.abc import Iterator
 
 import polars as pl
-from pydantic import Field
 
 from vesica.analysis import BaseOptions, Result, analysis
-from vesica.blocks import Block, Listing, Run, literal
+from vesica.blocks import Block, Listing, Run
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.library import similar
@@ -57,29 +56,21 @@ class Options(BaseOptions):
     """The grouping's name; by default the classifier's."""
     scaling: Scaling | None = None
     """For a published classifier; by default single-sample, unless the values are gene-centred."""
-    against_rest: list[str] = Field(default_factory=list)
-    """Also make the yes/no grouping NAME:CLASS-or-not, of this class against the others."""
 
 
 def figures(run: Run) -> Iterator[Block]:
     columns = "classifier, scaling, found, features, share_found, n, unclassified, note"
     yield Listing("How the classifier was applied", run.select(CLASSIFICATIONS, columns))
     classes = "label, count(*) as patients, avg(confidence) as mean_confidence"
-    only = f"name = {literal(run.name)}"
-    yield Listing(
-        "Its calls",
-        run.select(SAMPLE_GROUPS, classes, where=only) + "\ngroup by 1 order by 2 desc, 1",
-    )
+    calls = run.select(SAMPLE_GROUPS, classes) + "\ngroup by 1 order by 2 desc, 1"
+    yield Listing("Its calls", calls)
 
 
 @analysis(tables=[SAMPLE_GROUPS, SAMPLE_SCORES, CLASSIFICATIONS], figures=figures)
 def classify(cohort: Cohort, options: Options) -> Result:
     name, calls = options.name or options.classifier, _calls(cohort, options)
     labels, is_cohort_scaled = calls.labels, calls.scaling == "cohort"
-    members = member_names(name, calls.classes)
-    groups = [group_rows(cohort.samples, name, labels, calls.confidence)]
-    groups += _against_rest(cohort, calls, members, options.against_rest)
-    scores = dict(zip(members, calls.scores.T, strict=True))
+    scores = dict(zip(member_names(name, calls.classes), calls.scores.T, strict=True))
     row = {
         field: getattr(calls, field)
         for field in ("scaling", "measure", "threshold", "features", "found")
@@ -92,7 +83,7 @@ def classify(cohort: Cohort, options: Options) -> Result:
     row |= {"n": len(cohort), "unclassified": labels.count(UNCLASSIFIED)}
     row["note"] = _caution(cohort, options.classifier)
     tables = {
-        SAMPLE_GROUPS: pl.concat(groups),
+        SAMPLE_GROUPS: group_rows(cohort.samples, name, labels, calls.confidence),
         SAMPLE_SCORES: score_rows(cohort.samples, scores, is_cohort_scaled=is_cohort_scaled),
         CLASSIFICATIONS: pl.DataFrame([row]),
     }
@@ -117,19 +108,6 @@ def _calls(cohort: Cohort, options: Options) -> Calls:
     if options.scaling not in (None, models[name].document.get("scaling")):
         raise VesicaError(f"--scaling is part of the frozen {name}: train another to change it.")
     return apply_frozen(cohort, models[name])
-
-
-def _against_rest(
-    cohort: Cohort, calls: Calls, members: list[str], wanted: list[str]
-) -> Iterator[pl.DataFrame]:
-    for chosen in dict.fromkeys(wanted):
-        if chosen not in calls.classes:
-            raise VesicaError(
-                f"--against-rest: {chosen!r} is not one of {', '.join(calls.classes)}."
-            )
-        answers = [{chosen: "yes", UNCLASSIFIED: UNCLASSIFIED}.get(c, "no") for c in calls.labels]
-        name = f"{members[calls.classes.index(chosen)]}-or-not"
-        yield group_rows(cohort.samples, name, answers, calls.confidence)
 
 
 def _caution(cohort: Cohort, classifier: str) -> str | None:

@@ -168,7 +168,7 @@ def check_scaling(cohort: Cohort, layers: Sequence[str], scaling: Scaling, patie
 def classes_of(cohort: Cohort, groups: str, fewest: int) -> tuple[list[str], NDArray[np.intp]]:
     """A grouping's classes, and each patient's position among them: -1 where there is none."""
     labels = cohort.groups(groups)
-    classes = labels.cat.get_categories().to_list()
+    classes = labels.drop_nulls().unique().sort().to_list()
     codes = labels.to_physical().cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
     sizes = np.bincount(codes[codes >= 0], minlength=len(classes))
     if len(classes) < 2 or sizes.min() < fewest:

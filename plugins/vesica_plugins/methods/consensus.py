@@ -32,6 +32,12 @@ class Solution:
         """The area under the CDF, in a hundred steps."""
         return float(self.cdf()[1:].mean())
 
+    def order(self) -> NDArray[np.intp]:
+        """The leaves of the tree that the clusters were cut from."""
+        from scipy.cluster.hierarchy import average, leaves_list
+
+        return leaves_list(average(1 - self.consensus[np.triu_indices_from(self.consensus, k=1)]))
+
     def membership(self) -> NDArray[np.float64]:
         """Each sample's mean consensus with the others of its cluster; 0 where it is alone."""
         fellows = (self.labels[:, None] == self.labels) & ~np.eye(len(self.labels), dtype=bool)

@@ -1,15 +1,28 @@
 """What the two subtyping studies have in common, and the tables that their claims read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import polars as pl
 
+from vesica.analysis import BaseOptions, Step
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
-from vesica_plugins.classifiers.hazards import compare_two
 from vesica_plugins.recipes.study import Study
-from vesica_plugins.validation.settings import settings_of
+
+
+def on(study: Study, cohort: str | Sequence[str], where: str, *needs: Step) -> Callable[..., Step]:
+    """`Study.step` for these patients of one cohort, after the steps that it needs."""
+
+    def step(label: str, analysis: str, *more: Step, **options: Any) -> Step:
+        return study.step(label, analysis, cohort, [*needs, *more], where=where, **options)
+
+    return step
+
+
+def picked(options: BaseOptions, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
 
 
 def cohorts_with(study: Study, where: str) -> list[str]:
@@ -59,24 +72,3 @@ def column_among(cohort: Cohort, spellings: Sequence[str]) -> str | None:
 def _either(cohort: Cohort, spellings: Sequence[str]) -> pl.Series | pl.Expr:
     name = column_among(cohort, spellings)
     return cohort.variable(name).cast(pl.String) if name else pl.lit(None, pl.String)
-
-
-def note_factors(
-    study: Study, name: str, where: str, endpoint: str, factors: Mapping[str, tuple[str, str]]
-) -> None:
-    """The table `factors`: for each, the patients who meet one condition against another."""
-    rows = []
-    for factor, (exposed, reference) in factors.items():
-        with suppress(NotApplicableError):
-            cohort = study.steps.library.cohort(name).analysable(endpoint)
-            both = cohort.where(f"({where}) and ({exposed} or {reference})")
-            chosen = both.patients["patient"].is_in(
-                both.where(exposed).patients["patient"].implode()
-            )
-            days, event, _ = both.outcome(endpoint)
-            rows.append(
-                {"factor": factor}
-                | compare_two(chosen.to_numpy(), days, event, settings_of(both))[0]
-            )
-    if rows:
-        study.note(f"{endpoint} factors", name, factors=pl.DataFrame(rows))

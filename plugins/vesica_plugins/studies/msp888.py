@@ -5,8 +5,9 @@ which then subtypes the other cohorts. The paper gives neither its genes nor its
 classifier exists rebuilt only.
 """
 
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -14,7 +15,7 @@ from vesica.analysis import Result, Step, Steps, workflow
 from vesica.errors import NotApplicableError
 from vesica_plugins.recipes.study import STUDY_TABLES, Name, Study, StudyOptions
 
-from ._subtypes import cohorts_with, column_among, endpoints_of, note_factors, note_patients
+from ._subtypes import cohorts_with, column_among, endpoints_of, note_patients, on, picked
 
 # The genes by which the paper describes each subtype; a minus marks one that is low.
 SUBTYPES = {
@@ -24,7 +25,7 @@ SUBTYPES = {
 }
 GENES = sorted({gene.removeprefix("-") for genes in SUBTYPES.values() for gene in genes.split()})
 # For each endpoint, the subtype that the paper sets against the other two.
-AT_RISK = {"pfs": ("DP.BCG+", "dp-bcg"), "rfs": ("REC.BCG+", "rec-bcg")}
+AT_RISK = {"pfs": "DP.BCG+", "rfs": "REC.BCG+"}
 # Other classes to compare the subtypes with, as UROMOL's tables spell their columns.
 CLASSES = {
     "lund": ["LundTax"],
@@ -32,12 +33,9 @@ CLASSES = {
     "eortc": ["EORTC_risk", "EORTC risk score", "EORTC_risk_score_NMIBC", "EORTC"],
     "cis": ["CIS in disease course", "CIS_in_disease_course_ori", "Concomitant_CIS", "CIS"],
 }
-# The clinical rows of the paper's Table 1: who is exposed, and who is the reference.
-FACTORS = {
-    "female": ("sex = 'female'", "sex = 'male'"),
-    "over 65": ("age > 65", "age <= 65"),
-    "T1": ("t_stage = 'T1'", "t_stage = 'Ta'"),
-}
+# The clinical rows of the paper's Table 1, and its cohorts.
+FACTORS = {"is-t1": "t_stage = 'T1'", "is-female": "sex = 'female'", "is-over-65": "age > 65"}
+TABLE_1 = {"uromol": "pfs", "gse5479": "rfs"}
 
 
 class Options(StudyOptions):
@@ -73,122 +71,75 @@ class Options(StudyOptions):
 @workflow(tables=STUDY_TABLES)
 def msp888(steps: Steps, options: Options) -> Result:
     study = Study(steps, options, Path(__file__).with_suffix(".toml"))
-    train, name, where = options.train, options.name, options.patients
-    clusters = study.step(
-        "clusters",
-        "consensus-clusters",
-        train,
-        _has_genes(steps, options),
-        where=where,
-        name=f"{name}-clusters",
-        min_sd=options.min_sd,
-        resamples=options.resamples,
-        seed=options.seed,
-        label=[f"{subtype}={genes}" for subtype, genes in SUBTYPES.items()],
-    )
-    found: dict[str, Any] = {"needs": clusters, "where": where, "groups": f"{name}-clusters"}
+    o, groups = options, f"{options.name}-clusters"
+    labels = [f"{subtype}={genes}" for subtype, genes in SUBTYPES.items()]
+    finding = picked(o, "min_sd", "resamples", "seed") | {"name": groups, "label": labels}
+    first = on(study, o.train, o.patients, _has_genes(steps, o))
+    clusters = first("clusters", "consensus-clusters", **finding)
+    step = on(study, o.train, o.patients, clusters)
     for endpoint in AT_RISK:
-        study.step(
-            endpoint,
-            "validate",
-            train,
-            clusters,
-            where=where,
-            signature=f"{name}-clusters",
-            endpoint=endpoint,
-            trained_on=[train],
-        )
-    study.step("markers", "markers", train, **found, max_p=options.max_p, top=options.top)
-    study.step("pathways", "over-representation", train, **found, sets=options.sets)
-    study.step("pathway network", "pathway-network", train, **found, sets=options.sets)
-    study.step("regulators", "regulons", train, **found, sets=options.regulons)
-    _describe(study, options, train, f"{name}-clusters", clusters)
-    training = found | options.model_dump(include={"max_p", "top", "hidden", "epochs", "seed"})
-    network = study.step("network", "network-classifier", train, **training, name=name)
-    others = cohorts_with(study, where)
+        step(endpoint, "validate", signature=groups, endpoint=endpoint, trained_on=[o.train])
+    step("markers", "markers", groups=groups, max_p=o.max_p, top=o.top)
+    step("pathways", "over-representation", groups=groups, sets=o.sets)
+    step("pathway network", "pathway-network", groups=groups, sets=o.sets)
+    step("regulators", "regulons", groups=groups, sets=o.regulons)
+    _describe(study, o, o.train, groups, clusters)
+    training = picked(o, "max_p", "top", "hidden", "epochs", "seed") | {"groups": groups}
+    learn = partial(step, analysis="network-classifier", **training)
+    network, others = learn("network", name=o.name), cohorts_with(study, o.patients)
     for cohort in others:
-        calls = _classify(study, options, cohort, network, training)
-        _outcomes(study, options, cohort, calls)
-        _describe(study, options, cohort, name, calls)
-    for endpoint in AT_RISK if others else ():
-        study.step(
-            f"{endpoint} pooled",
-            "compare-groups",
-            others,
-            network,
-            where=where,
-            groups=name,
-            reference="EP",
-            endpoint=endpoint,
+        classify = partial(
+            study.step, "subtypes", "classify", cohort, where=o.patients, name=o.name
         )
-    for cohort, endpoint in (("uromol", "pfs"), ("gse5479", "rfs")):
-        note_factors(study, cohort, where, endpoint, FACTORS)
+        calls = classify(network, classifier=o.name)
+        if network and not calls:
+            # A platform with too few of the genes gets a network on those that it has.
+            own = f"{o.name}-for-{cohort}"
+            calls = classify(learn(own, name=own, measured_in=cohort), classifier=own)
+        _outcomes(study, o, cohort, calls)
+        _describe(study, o, cohort, o.name, calls)
+    pool = on(study, others, o.patients, network)
+    for endpoint in AT_RISK if others else ():
+        pool(
+            f"{endpoint} pooled", "compare-groups", groups=o.name, reference="EP", endpoint=endpoint
+        )
+    for cohort in sorted(set(TABLE_1) & set(study.others())):
+        step = on(study, cohort, o.patients)
+        known = [
+            name for name, test in FACTORS.items() if step(name, "condition", name=name, test=test)
+        ]
+        step("factors", "cox-model", term=known or list(FACTORS), endpoint=TABLE_1[cohort])
     return study.result()
 
 
-def _has_genes(steps: Steps, options: Options) -> Step:
+def _has_genes(steps: Steps, o: Options) -> Step:
     try:
-        genes = len(steps.library.cohort(options.train).layer().features)
+        genes = len(steps.library.cohort(o.train).layer().features)
     except NotApplicableError as error:
-        return Step("", options.train, skipped=str(error))
-    reason = f"{options.train} has only {genes:,} genes here: choose another cohort with --train."
-    return Step("", options.train, skipped=reason if genes < options.min_genes else None)
+        return Step("", o.train, skipped=str(error))
+    reason = f"{o.train} has only {genes:,} genes here: choose another cohort with --train."
+    return Step("", o.train, skipped=reason if genes < o.min_genes else None)
 
 
-def _classify(
-    study: Study, options: Options, cohort: str, network: Step, training: dict[str, Any]
-) -> Step:
-    """A platform with too few of the genes gets a network of its own, on those that it has."""
-    calling: dict[str, Any] = {"where": options.patients, "name": options.name}
-    calling["against_rest"] = [subtype for subtype, _ in AT_RISK.values()]
-    calls = study.step("subtypes", "classify", cohort, network, classifier=options.name, **calling)
-    if calls or not network:
-        return calls
-    own = f"{options.name}-for-{cohort}"
-    narrower = study.step(
-        f"network for {cohort}",
-        "network-classifier",
-        options.train,
-        **training,
-        name=own,
-        measured_in=cohort,
-    )
-    return study.step("subtypes", "classify", cohort, narrower, classifier=own, **calling)
-
-
-def _outcomes(study: Study, options: Options, cohort: str, calls: Step) -> None:
-    name, where = options.name, options.patients
-    endpoints = endpoints_of(study, cohort)
+def _outcomes(study: Study, o: Options, cohort: str, calls: Step) -> None:
+    step, endpoints = on(study, cohort, o.patients, calls), endpoints_of(study, cohort)
     for endpoint in [e for e in AT_RISK if e in endpoints] or endpoints:
-        given: dict[str, Any] = {"needs": calls, "where": where, "endpoint": endpoint}
-        study.step(endpoint, "validate", cohort, **given, signature=name)
+        step(endpoint, "validate", signature=o.name, endpoint=endpoint)
         if endpoint in AT_RISK:
-            one = f"{name}:{AT_RISK[endpoint][1]}-or-not"
-            study.step(
-                f"{endpoint} Cox",
-                "validate",
-                cohort,
-                **given,
-                signature=one,
-                trained_on=[options.train],
-                adjust=["t_stage"],
-            )
-            study.step(f"{endpoint} by BCG", "treatment-benefit", cohort, **given, groups=name)
+            at_risk = f"\"{o.name}\" = '{AT_RISK[endpoint]}'"
+            terms = {f"{o.name}-{endpoint}-risk": at_risk, "is-t1": FACTORS["is-t1"]}
+            for name, test in terms.items():
+                step(name, "condition", name=name, test=test)
+            step(f"{endpoint} Cox", "cox-model", term=list(terms), endpoint=endpoint)
+            step(f"{endpoint} by BCG", "treatment-benefit", groups=o.name, endpoint=endpoint)
 
 
-def _describe(study: Study, options: Options, cohort: str, groups: str, calls: Step) -> None:
-    given: dict[str, Any] = {"needs": calls, "where": options.patients}
-    published = [
-        name
-        for name in ("base47", "uromol-2021")
-        if study.step(name, "classify", cohort, **given, classifier=name)
-    ]
-    columns = [
-        column_among(study.steps.library.cohort(cohort), names)
-        for names in CLASSES.values()
-        if calls
-    ]
-    against = ["t_stage", "grade", *published, *filter(None, columns)]
-    study.step("agreement", "agreement", cohort, **given, groups=groups, against=against)
-    study.step("genes", "association", cohort, **given, of=[groups], against=GENES)
-    note_patients(study, cohort, options.patients, groups, CLASSES)
+def _describe(study: Study, o: Options, name: str, groups: str, calls: Step) -> None:
+    step = on(study, name, o.patients, calls)
+    against = [c for c in ("base47", "uromol-2021") if step(c, "classify", classifier=c)]
+    if calls:
+        cohort = study.steps.library.cohort(name)
+        against += filter(None, (column_among(cohort, names) for names in CLASSES.values()))
+    step("agreement", "agreement", groups=groups, against=[*against, "t_stage", "grade"])
+    step("genes", "association", of=[groups], against=GENES)
+    note_patients(study, name, o.patients, groups, CLASSES)

@@ -5,8 +5,9 @@ to other cohorts by expression. They are chosen with the outcome, so the held-ou
 reported beside the circular one.
 """
 
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -15,7 +16,7 @@ from vesica.vocabulary import LAYERS
 from vesica_plugins.classifiers.features import LayerName
 from vesica_plugins.recipes.study import STUDY_TABLES, Name, Study, StudyOptions
 
-from ._subtypes import cohorts_with, endpoints_of, note_patients
+from ._subtypes import cohorts_with, endpoints_of, note_patients, on, picked
 
 STAGE_II_TO_IV = "setting = 'mibc' and (stage is null or stage not in ('0', 'I'))"
 
@@ -24,7 +25,7 @@ class Options(StudyOptions):
     NEUTRAL: ClassVar[frozenset[str]] = StudyOptions.NEUTRAL | {"seeds", "honest_folds", "ihc"}
 
     name: Name = "multiomics"
-    """The name of the study, its grouping and its expression classifier."""
+    """The name of the study and of its grouping in each cohort."""
     train: str = "tcga-blca"
     """The cohort to find the subtypes in."""
     patients: str = STAGE_II_TO_IV
@@ -49,6 +50,8 @@ class Options(StudyOptions):
     """Folds in which the classifiers are compared."""
     repeats: int = 10
     """Their repeats for the classifier of all layers; the others have one."""
+    method: Literal["deseq2", "limma"] = "deseq2"
+    """The test of differential expression."""
     sets: str = "hallmark"
     """The gene sets of the enrichment analysis."""
     marker: str = "KRT7"
@@ -60,54 +63,41 @@ class Options(StudyOptions):
 @workflow(tables=STUDY_TABLES)
 def multiomics(steps: Steps, options: Options) -> Result:
     study = Study(steps, options, Path(__file__).with_suffix(".toml"))
-    train, name, where = options.train, options.name, options.patients
-    layers = options.layer or _layers(steps, train)
-    network = options.model_dump(include={"hidden", "epochs", "max_p", "seed"}) | {
-        "where": where,
-        "layer": layers,
-    }
-    clusters = study.step(
-        "clusters",
-        "multiomics-clusters",
-        train,
-        **network,
-        name=name,
-        folds=options.honest_folds,
-        seeds=options.seeds,
-    )
-    study.step(
-        "printed loss",
-        "multiomics-clusters",
-        train,
-        **network,
-        name=f"{name}-as-printed",
-        loss="as-printed",
-        folds=0,
-        seeds=1,
-    )
-    _describe(study, options, clusters)
-    learning = options.model_dump(include={"top_genes", "top_others", "folds", "seed"})
-    learning |= {"needs": clusters, "where": where, "groups": name, "repeats": 1}
-    learned = _learn(study, options, layers, learning)
-    others = [
-        cohort
-        for cohort in cohorts_with(study, where)
-        if _carry(study, options, cohort, learned, learning)
-    ]
-    study.step(
-        "shared markers", "shared-markers", [train, *others], clusters, where=where, groups=name
-    )
-    study.step(
-        "pooled",
-        "compare-groups",
-        [train, *others],
-        clusters,
-        where=where,
-        groups=name,
-        reference="S1",
-    )
-    scored = study.step("IHC score", "ihc-score", options.ihc)
-    study.step("IHC by risk", "association", options.ihc, scored, of=["ihc"], against=["risk"])
+    o, layers = options, options.layer or _layers(steps, options.train)
+    network = picked(o, "hidden", "epochs", "max_p", "seed") | {"layer": layers}
+    encode = partial(on(study, o.train, o.patients), analysis="multiomics-clusters", **network)
+    clusters = encode("clusters", name=o.name, folds=o.honest_folds, seeds=o.seeds)
+    encode("printed loss", name=f"{o.name}-as-printed", loss="as-printed", folds=0, seeds=1)
+    _describe(study, o, clusters)
+
+    step = on(study, o.train, o.patients, clusters)
+    learning = picked(o, "top_genes", "top_others", "folds", "seed") | {"groups": o.name}
+    learn = partial(step, analysis="subtype-classifier", repeats=1, **learning)
+    joint = learn("all layers", name=f"{o.name}-all", layer=layers, repeats=o.repeats)
+    step("test survival", "validate", joint, signature=f"{o.name}-all-test", trained_on=[o.train])
+    for layer in layers:
+        learn(f"{layer} alone", name=f"{o.name}-{layer}", layer=[layer])
+    risk = step("risk score", "classify", classifier=f"{o.name}-expression")
+    pair = {"of": [f"{o.name}-expression:s2"], "against": [o.marker]}
+    step("marker", "association", risk, **pair, method="pearson")
+
+    others = cohorts_with(study, o.patients)
+    for cohort in others:
+        # As in the paper, it is fitted again on those of its genes that the cohort has.
+        own = f"{o.name}-for-{cohort}"
+        there = on(study, cohort, o.patients, learn(own, name=own, measured_in=cohort))
+        calls = there("subtypes", "classify", classifier=own, name=o.name)
+        endpoint = "os" if "os" in endpoints_of(study, cohort) else "dss"
+        there(
+            "survival", "validate", calls, signature=o.name, endpoint=endpoint, trained_on=[o.train]
+        )
+        note_patients(study, cohort, o.patients, o.name)
+    classified = [cohort for cohort in others if study.done("subtypes", cohort)]
+    pool = partial(on(study, [o.train, *classified], o.patients, clusters), groups=o.name)
+    pool("shared markers", "shared-markers")
+    pool("pooled", "compare-groups", reference="S1", trained_on=[o.train])
+    scored = study.step("IHC score", "ihc-score", o.ihc)
+    study.step("IHC by risk", "association", o.ihc, scored, of=["ihc"], against=["risk"])
     return study.result()
 
 
@@ -122,104 +112,16 @@ def _layers(steps: Steps, train: str) -> list[str]:
     return layers
 
 
-def _describe(study: Study, options: Options, clusters: Step) -> None:
-    train, name = options.train, options.name
-    given: dict[str, Any] = {"needs": clusters, "where": options.patients}
-    study.step("survival", "validate", train, **given, signature=name, trained_on=[train])
-    burden = study.step("mutation burden", "tmb", train)
-    study.step(
-        "clinical",
-        "association",
-        train,
-        **given,
-        of=[name],
-        against=["clinical", *["tmb"] * bool(burden)],
-    )
-    given["groups"] = name
-    study.step("mutations", "mutations", train, **given)
-    study.step("cytobands", "cytobands", train, **given)
-    family = "cibersort" if study.step("CIBERSORT", "cibersort", train) else "imported:cibersort"
-    study.step("immune cells", "immune-groups", train, **given, family=[family])
-    study.step("genes", "differences", train, **given, method="deseq2")
-    study.step("enrichment", "gsea", train, **given, sets=[options.sets], seed=options.seed)
-    study.step("methylation", "differences", train, **given, layer="methylation")
-    note_patients(study, train, options.patients, name)
-
-
-def _learn(study: Study, options: Options, layers: list[str], learning: dict[str, Any]) -> Step:
-    """Returns the classifier of expression, which other cohorts can take."""
-    train, name, where = options.train, options.name, options.patients
-    joint = study.step(
-        "all layers",
-        "subtype-classifier",
-        train,
-        **learning | {"repeats": options.repeats},
-        name=f"{name}-all",
-        layer=layers,
-    )
-    study.step(
-        "test survival",
-        "validate",
-        train,
-        joint,
-        where=where,
-        signature=f"{name}-all-test",
-        trained_on=[train],
-    )
-    for layer in sorted(set(layers) - {"expression"}):
-        study.step(
-            f"{layer} alone",
-            "subtype-classifier",
-            train,
-            **learning,
-            name=f"{name}-{layer}",
-            layer=[layer],
-        )
-    alone = study.step(
-        "expression alone", "subtype-classifier", train, **learning, name=f"{name}-expression"
-    )
-    risk = study.step(
-        "risk score", "classify", train, alone, where=where, classifier=f"{name}-expression"
-    )
-    study.step(
-        "marker",
-        "association",
-        train,
-        risk,
-        where=where,
-        of=[f"{name}-expression:s2"],
-        against=[options.marker],
-        method="pearson",
-    )
-    return alone
-
-
-def _carry(
-    study: Study, options: Options, cohort: str, learned: Step, learning: dict[str, Any]
-) -> Step:
-    """As in the paper, the classifier is fitted again on those of its genes that a cohort has."""
-    name, where, own = options.name, options.patients, f"{options.name}-for-{cohort}"
-    refitted = study.step(
-        f"classifier for {cohort}",
-        "subtype-classifier",
-        options.train,
-        **learning | {"needs": learned},
-        name=own,
-        measured_in=cohort,
-    )
-    calls = study.step(
-        "subtypes", "classify", cohort, refitted, where=where, classifier=own, name=name
-    )
-    endpoint = "os" if "os" in endpoints_of(study, cohort) else "dss"
-    study.step(
-        "survival",
-        "validate",
-        cohort,
-        calls,
-        where=where,
-        signature=name,
-        endpoint=endpoint,
-        trained_on=[options.train],
-    )
-    note_patients(study, cohort, where, name)
-    return calls
+def _describe(study: Study, o: Options, clusters: Step) -> None:
+    step = on(study, o.train, o.patients, clusters)
+    step("survival", "validate", signature=o.name, trained_on=[o.train])
+    burden = ["tmb"] if study.step("mutation burden", "tmb", o.train) else []
+    step("clinical", "association", of=[o.name], against=["clinical", *burden])
+    step("mutations", "mutations", groups=o.name)
+    step("cytobands", "cytobands", groups=o.name)
+    cells = "cibersort" if study.step("CIBERSORT", "cibersort", o.train) else "imported:cibersort"
+    step("immune cells", "immune-groups", groups=o.name, family=[cells])
+    step("genes", "differences", groups=o.name, method=o.method)
+    step("enrichment", "gsea", groups=o.name, sets=[o.sets], seed=o.seed)
+    step("methylation", "differences", groups=o.name, layer="methylation")
+    note_patients(study, o.train, o.patients, o.name)

@@ -19,6 +19,7 @@ from vesica.progress import track
 from vesica.tables import SAMPLE_GROUPS, UNCLASSIFIED, Table, group_rows
 from vesica_plugins.classifiers.calls import tally
 from vesica_plugins.classifiers.features import read_layers
+from vesica_plugins.consensus_map import CONSENSUS_MAPS, map_rows
 from vesica_plugins.methods import consensus
 from vesica_plugins.methods.agreement import ambiguous_share, silhouette_widths
 from vesica_plugins.methods.partitions import Linkage
@@ -59,9 +60,10 @@ class Options(BaseOptions):
     """The same seed gives the same clusters."""
 
 
-@analysis(
-    tables=[SAMPLE_GROUPS, CLUSTER_SURVEY, CONSENSUS_CDFS, CLUSTER_SILHOUETTES], figures=figures
-)
+TABLES = [SAMPLE_GROUPS, CLUSTER_SURVEY, CONSENSUS_CDFS, CONSENSUS_MAPS, CLUSTER_SILHOUETTES]
+
+
+@analysis(tables=TABLES, figures=figures)
 def consensus_clusters(cohort: Cohort, options: Options) -> Result:
     markers = parse_labels(options.label)
     cohort, values = _variable_genes(cohort, options)
@@ -143,4 +145,9 @@ def _survey_tables(
         pl.DataFrame({"k": solution.k, "consensus": consensus.CDF_GRID, "share": solution.cdf()})
         for solution in solutions
     )
-    return {CLUSTER_SURVEY: survey, CONSENSUS_CDFS: pl.concat(cdfs)}
+    maps = (map_rows(each.consensus, each.order(), each.k) for each in solutions)
+    return {
+        CLUSTER_SURVEY: survey,
+        CONSENSUS_CDFS: pl.concat(cdfs),
+        CONSENSUS_MAPS: pl.concat(maps),
+    }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from vesica.blocks import Block, Chart, Listing, Run
+from vesica_plugins.consensus_map import consensus_chart
 from vesica_plugins.figures.style import GREY, group_colours
 
 from .tables import CLUSTER_SILHOUETTES, CLUSTER_SURVEY, CONSENSUS_CDFS
@@ -28,6 +29,7 @@ def figures(run: Run) -> Iterator[Block]:
         " bold or dotted.",
         inches=(8.0, 3.6),
     )
+    yield consensus_chart(run)
     yield Listing(f"{run.name}: the survey", survey)
     yield Chart(
         f"{run.name}: silhouettes",
