@@ -173,6 +173,7 @@ def test_references_that_users_bring(tmp_path):
     timer = tables("timer", ORACLE)
     assert timer["timer"].columns == ["gene", "B_cell", "B_cell (2)", "T_cell.CD8"]
     assert timer["timer-genes"].rows() == [("CD19",), ("CD8A",)]
+    assert list(tables("timer", timer=ORACLE / "immune.expression.curated.RData")) == ["timer"]
     with pytest.raises(VesicaError, match="holds no 'refProfiles'"):
         tables("epic", epic=ORACLE / "genes_blca.RData")
 

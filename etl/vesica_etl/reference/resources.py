@@ -26,10 +26,13 @@ _WEIGHT_COLUMN: dict[str, tuple[str, ...]] = {"weight": ("weight", "mor")}
 def read_resources(
     descriptor: Descriptor, folder: Path | None, files: Mapping[str, Path]
 ) -> list[Resource]:
-    """All of the descriptor's tables. `files` are the user's own, by the name of the table."""
+    """The descriptor's tables; where `files` gives some by name, and no folder the rest, those."""
+    is_brought = folder is None and any(table.name in files for table in descriptor.tables)
     found = []
     for table in descriptor.tables:
         own = files.get(table.name) or _shared_file(descriptor, table, files)
+        if is_brought and not own:
+            continue
         file = table.file or descriptor.file
         assert file is not None
         rows = _read(own, table) if own else _published(file, table, folder)
