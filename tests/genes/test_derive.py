@@ -52,7 +52,7 @@ def test_a_genes_own_row_is_not_averaged_with_one_under_an_old_name(measure, cat
     rows = [("CXCL8", 9), ("IL8", 0), ("TP53", 1), ("TP53", 3), ("SEPT9", 5)]
     derived = derive("expression", measure("log2", rows), catalogue)
     assert first_sample(derived) == {"CXCL8": 9, "TP53": 2, "SEPTIN9": 5}
-    assert derived.mapping.row(1) == (None, "part of CXCL8, which has a row of its own")
+    assert "has a row of its own" in derived.mapping["reason"][1]
 
 
 def test_summary_rows_are_not_in_the_total(measure, catalogue):

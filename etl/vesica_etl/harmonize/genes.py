@@ -10,6 +10,7 @@ from vesica.dataset import Measured
 from vesica.gene_names import date_of_serial, ensembl_id, is_y_copy
 
 MAPPING_COLUMNS = {"symbol": pl.String, "reason": pl.String}
+FRAGMENT = "another name or id of a gene that has a row of its own"
 SUMMARY_ROW = "a summary row, not a gene"
 
 # HTSeq's and STAR's tallies of unassigned reads, also as R renames them, and a sheet's own total
@@ -68,9 +69,7 @@ def _without_fragments(
     is_other = pl.int_range(pl.len()).is_in(others.to_list())
     return mapping.select(
         symbol=pl.when(~is_other).then("symbol"),
-        reason=pl.when(is_other)
-        .then(pl.format("part of {}, which has a row of its own", "symbol"))
-        .otherwise("reason"),
+        reason=pl.when(is_other).then(pl.lit(FRAGMENT)).otherwise("reason"),
     )
 
 
