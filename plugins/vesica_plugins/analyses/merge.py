@@ -89,8 +89,8 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
     corrected = _corrected(merged.values, samples["cohort"].to_numpy(), options)
     # A gene that was left as it was still tells the cohorts apart, so neither map has it.
     adjusted = ~corrected.unadjusted
-    stages = {"before": merged.values[adjusted], "after": corrected.values[adjusted]}
-    mapped = pl.concat(_map(samples, stage, values) for stage, values in stages.items())
+    before = _map(samples, "before", merged.values[adjusted])
+    mapped = before.vstack(_map(samples, "after", corrected.values[adjusted]))
     unadjusted = pl.Series("symbol", merged.features).filter(corrected.unadjusted).to_frame()
     summary = (
         f"{samples.height} samples of {len(parts)} cohorts on {len(merged.features):,} genes;"

@@ -131,7 +131,7 @@ def _begin(steps: Steps, name: str, options: Options) -> Profile:
     if score:
         cohort.score(score)
     subjects = [f"groups:{groups}" if groups in cohort.names("score") else groups]
-    return Profile(steps, name, groups, subjects + [score] * bool(score), options.skip)
+    return Profile(steps, name, groups, [*subjects, score] if score else subjects, options.skip)
 
 
 def _clinic(each: Profile) -> None:

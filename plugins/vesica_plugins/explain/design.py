@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -82,7 +83,7 @@ def design(
     values = values.filter(usable)
     directions = _directions(values, options, cohort.name)
     if not usable.all():
-        matrix = matrix.columns([matrix.samples[i] for i in np.flatnonzero(usable)])
+        matrix = matrix.columns(list(compress(matrix.samples, usable)))
     unit = "counts" if layer == "counts" else cohort.layer(layer).unit
     fewest = min(smaller_side(direction) for direction in directions.values())
     matrix = informative(matrix, unit if features is None else "", fewest / 2)

@@ -104,7 +104,7 @@ def _family(cohort: Cohort, name: str, absent: dict[str, str]) -> dict[str, pl.S
 def _genes(cohort: Cohort, genes: list[str], absent: dict[str, str]) -> dict[str, pl.Series]:
     measured = cohort.find_genes(genes)
     absent |= {gene: f"{cohort.name} lacks {gene}." for gene in genes if gene not in measured}
-    rows = cohort.genes(list(measured)).values if measured else []
+    rows = cohort.genes(list(measured)).values if measured else np.empty((0, 0))
     return {
         gene: pl.Series(row, dtype=pl.Float64, nan_to_null=True)
         for gene, row in zip(measured, rows, strict=True)

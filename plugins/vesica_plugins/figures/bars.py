@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from vesica_plugins.figures.panels import class_ticks, each_panel, short_names
+from vesica_plugins.figures.style import BLUE, GREY, VERMILION, group_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,9 +22,10 @@ def draw_shares(figure: Figure, rows: pl.DataFrame) -> None:
     for axes, panel in each_panel(figure, rows, SHARE_COLUMNS, title_width=32):
         bars = panel.group_by("bar_order", "bar").agg(pl.col("n").sum()).sort("bar_order")
         totals, bottom = bars["n"].to_numpy(), np.zeros(bars.height)
-        for part in panel.sort("part_order", "bar_order").partition_by("part_order"):
+        parts = panel.sort("part_order", "bar_order")
+        for label, colour in group_colours(parts["part"]).items():
+            part = parts.filter(part=label)
             shares = 100 * part["n"].to_numpy() / np.maximum(totals, 1)
-            colour, label = f"C{part['part_order'][0]}", part["part"][0]
             axes.bar(range(bars.height), shares, 0.7, bottom, color=colour, label=label)
             bottom = bottom + shares
         class_ticks(axes, bars["bar"].to_list(), totals.tolist())
@@ -38,7 +40,7 @@ def draw_correlations(figure: Figure, rows: pl.DataFrame, x_title: str = "Correl
     """Columns: name, r, fdr. A bar is pale where the FDR is above 0.05."""
     rows, axes = rows.sort("r"), figure.subplots()
     colours = [
-        ("C1" if r > 0 else "C0", 1.0 if fdr <= 0.05 else 0.3)
+        (VERMILION if r > 0 else BLUE, 1.0 if fdr <= 0.05 else 0.3)
         for r, fdr in rows.select("r", "fdr").iter_rows()
     ]
     axes.barh(range(rows.height), rows["r"], color=colours)
@@ -54,7 +56,7 @@ def draw_overlaps(figure: Figure, rows: pl.DataFrame, y_title: str) -> None:
     rows = rows.with_columns(members, is_all=members.list.len() == len(names))
     rows = rows.sort("is_all", "n", descending=True, maintain_order=True).head(MOST_OVERLAPS)
     top, grid = figure.subplots(2, sharex=True, height_ratios=[6, max(len(names), 2)])
-    colours = ["C1" if is_all else "0.45" for is_all in rows["is_all"]]
+    colours = [VERMILION if is_all else GREY for is_all in rows["is_all"]]
     top.bar_label(top.bar(range(rows.height), rows["n"], 0.6, color=colours), fontsize=7)
     top.set(ylabel=y_title, xticks=[])
     top.margins(y=0.1)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from vesica_plugins.figures.panels import class_ticks, each_panel, grid_inches
+from vesica_plugins.figures.style import group_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +21,7 @@ def inches_for(n_panels: int) -> tuple[float, float]:
 
 
 def draw_boxes(figure: Figure, rows: pl.DataFrame) -> None:
-    """Columns: panel, label, label_order, n, low, q1, median, q3, high, and optionally note."""
+    """Columns: panel, label, n, low, q1, median, q3, high, and optionally note."""
     for axes, panel in each_panel(figure, rows, COLUMNS):
         drawn = axes.bxp(
             panel.select(list(_STATISTICS)).rename(_STATISTICS).to_dicts(),
@@ -32,6 +33,7 @@ def draw_boxes(figure: Figure, rows: pl.DataFrame) -> None:
             medianprops={"color": "black"},
             whiskerprops={"color": "0.35"},
         )
-        for box, order in zip(drawn["boxes"], panel["label_order"], strict=True):
-            box.set(facecolor=(f"C{order}", 0.6), edgecolor=f"C{order}")
+        colours = group_colours(panel["label"]).values()
+        for box, colour in zip(drawn["boxes"], colours, strict=True):
+            box.set(facecolor=(colour, 0.6), edgecolor=colour)
         class_ticks(axes, panel["label"].to_list(), panel["n"].to_list())

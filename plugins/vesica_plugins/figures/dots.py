@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from vesica_plugins.figures.panels import short_names
+from vesica_plugins.figures.style import SEQUENTIAL
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,7 +29,7 @@ def draw_dots(figure: Figure, rows: pl.DataFrame, x_title: str, size_title: str)
     axes.hlines(places, 0, x, color="0.85", linewidth=0.8, zorder=1)
     axes.axvline(0, color="0.3", linewidth=0.8)
     limits = {"vmin": threshold, "vmax": max(evidence.max(), threshold + 1)}
-    dots = axes.scatter(x, places, 8 + scale * sizes, evidence, cmap="viridis", zorder=2, **limits)
+    dots = axes.scatter(x, places, 8 + scale * sizes, evidence, cmap=SEQUENTIAL, zorder=2, **limits)
     dots.set_cmap(dots.get_cmap().with_extremes(under="0.75"))
     axes.set_yticks(places, short_names(rows["name"].to_list(), 60), fontsize=7.5)
     axes.set(xlabel=x_title, ylim=(rows.height - 0.3, -0.7))

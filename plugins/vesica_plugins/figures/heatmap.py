@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from vesica_plugins.figures.panels import short_names
+from vesica_plugins.figures.style import DIVERGING, group_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-DIVERGING = "RdBu_r"
 
 
 def draw_heatmap(figure: Figure, rows: pl.DataFrame, unit: str = "z-score") -> None:
@@ -28,9 +27,12 @@ def draw_heatmap(figure: Figure, rows: pl.DataFrame, unit: str = "z-score") -> N
     axes.set(xticks=[], xlabel=f"{cells.shape[1]} samples", frame_on=False)
     axes.grid(False)
     spans = rows.group_by("label").agg(start=pl.col("x").min(), n=pl.col("x").n_unique())
-    for k, (label, start, n) in enumerate(spans.sort("start").iter_rows()):
-        strip.axvspan(start - 0.5, start + n - 0.5, color=f"C{k}", label=f"{label} ({n})", lw=0)
-        if k:
+    colours = group_colours(spans.sort("start")["label"])
+    for label, start, n in spans.sort("start").iter_rows():
+        strip.axvspan(
+            start - 0.5, start + n - 0.5, color=colours[label], label=f"{label} ({n})", lw=0
+        )
+        if start:
             axes.axvline(start - 0.5, color="black", linewidth=0.7)
     strip.set_axis_off()
     strip.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, fontsize=8)
@@ -53,7 +55,12 @@ def draw_correlation_map(figure: Figure, rows: pl.DataFrame) -> None:
     image = axes.imshow(cells, DIVERGING, vmin=-1, vmax=1, aspect="auto", interpolation="none")
     found = rows["fdr"].to_numpy() <= 0.05
     axes.plot(x[found], y[found], ".", color="black", markersize=2.5)
-    slanted = {"rotation": 50, "ha": "right", "rotation_mode": "anchor", "fontsize": 7}
+    slanted: dict[str, Any] = {
+        "rotation": 50,
+        "ha": "right",
+        "rotation_mode": "anchor",
+        "fontsize": 7,
+    }
     axes.set_xticks(range(len(across)), short_names(across, 32), **slanted)
     axes.set_yticks(range(len(down)), short_names(down, 32), fontsize=7)
     axes.set_frame_on(False)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from vesica_plugins.figures.panels import each_panel
+from vesica_plugins.figures.style import BLUE, LIGHT_GREY, VERMILION, group_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ def draw_points(figure: Figure, rows: pl.DataFrame, legend: str = "") -> None:
     """Columns: x, y, x_title, y_title, label. Classes take their colours in the rows' order."""
     axes = figure.subplots()
     labels = rows["label"].drop_nulls().unique(maintain_order=True).to_list()
-    colour_of = {None: "0.7" if labels else "C0"} | {name: f"C{k}" for k, name in enumerate(labels)}
+    colour_of = group_colours(labels) | {None: LIGHT_GREY if labels else BLUE}
     # Shuffled, so that no class hides the others.
     mixed = rows.sample(fraction=1, shuffle=True, seed=0)
     colours = [colour_of[label] for label in mixed["label"]]
@@ -36,9 +37,9 @@ def draw_pairs(figure: Figure, rows: pl.DataFrame) -> None:
     """Columns: panel (the name of y), note, x_title, x, y. The line is that of least squares."""
     for axes, panel in each_panel(figure, rows, PAIR_COLUMNS, title_width=36):
         x, y = panel["x"].to_numpy(), panel["y"].to_numpy()
-        axes.scatter(x, y, 8, "C0", alpha=0.5, lw=0, rasterized=True)
+        axes.scatter(x, y, 8, BLUE, alpha=0.5, lw=0, rasterized=True)
         ends = np.array([x.min(), x.max()])
-        axes.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color="C1", linewidth=1.2)
+        axes.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=VERMILION, linewidth=1.2)
         axes.set_xlabel(panel["x_title"][0], fontsize=8)
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from vesica_plugins.figures.style import BLUE, LIGHT_GREY, VERMILION
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -22,7 +24,7 @@ def draw_volcano(figure: Figure, rows: pl.DataFrame, x_title: str = "log₂ fold
     reach = 1.55 * np.abs(rows["change"].to_numpy()).max(initial=0.01)
     top = 1.05 * rows["height"].to_numpy().max(initial=1)
     size = 5 if rows.height > 500 else 16
-    for direction, colour in ((None, "0.75"), ("down", "C0"), ("up", "C1")):
+    for direction, colour in ((None, LIGHT_GREY), ("down", BLUE), ("up", VERMILION)):
         these = rows.filter(pl.col("direction").eq_missing(direction))
         label = f"{direction or 'neither'} ({these.height:,})"
         axes.scatter(

@@ -52,7 +52,7 @@ def _fit(rows: NDArray[np.floating], design: Floats) -> Floats:
     """Per row: the last coefficient, its unscaled error, residual squares, their df, the mean."""
     fits = _least_squares(rows, design)
     rows_missing_alike: dict[bytes, list[int]] = {}
-    for row in np.flatnonzero(np.isnan(fits[-1])):
+    for row in np.flatnonzero(np.isnan(fits[-1])).tolist():
         rows_missing_alike.setdefault(np.isnan(rows[row]).tobytes(), []).append(row)
     for alike in rows_missing_alike.values():
         present = ~np.isnan(rows[alike[0]])

@@ -57,7 +57,7 @@ def _panels_in(run: Run, sql: str) -> int:
 
 
 def _box_plots(run: Run, panel: str) -> Chart:
-    columns = f"{panel} as panel, {_FDR} as note, label, label_order, n, low, q1, median, q3, high"
+    columns = f"{panel} as panel, {_FDR} as note, label, n, low, q1, median, q3, high"
     sql = _with_tests(run, tables.ASSOCIATION_BOXES, columns, MOST_BOX_PANELS, "label_order")
     caption = "Quartiles, with whiskers to 1.5 times their range; under each class, its patients."
     return Chart(run.name, sql, boxes.draw_boxes, caption, boxes.inches_for(_panels_in(run, sql)))

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# What tells the risk groups of immune-pairs-30 apart in TCGA, and whether it holds elsewhere.
+set -euo pipefail
+
+risk=immune-pairs-30
+vesica run score --cohort tcga-blca --signature "$risk"
+vesica run profile --cohort tcga-blca --groups "$risk"
+vesica run joint-groups --cohort tcga-blca --groups tmb --groups "$risk"
+
+# The paper gives about -0.2 for the checkpoints, and 0.3 for the stromal score.
+vesica run association --cohort tcga-blca --of "$risk" --against PDCD1,CTLA4,LAG3,estimate:stromal
+
+# Of IMvigor210, the local copy has enough genes for the signature in 86 biopsies only.
+trial=imvigor210${DATA:+-wide}
+if vesica run score --cohort "$trial" --signature "$risk"; then
+    vesica run association --cohort "$trial" --of "$risk" --against response
+    vesica run shared-markers --cohort tcga-blca --cohort "$trial" --groups "$risk"
+    vesica run merge --cohort tcga-blca --cohort "$trial" --groups "$risk"
+fi
