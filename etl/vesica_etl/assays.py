@@ -8,17 +8,18 @@ import polars as pl
 from vesica.dataset import Measured
 from vesica.errors import VesicaError
 from vesica_etl import layers
-from vesica_etl.contents import Contents, Shelf, read_calls
+from vesica_etl.contents import Contents, read_calls
 from vesica_etl.descriptor import Assay, Layer, Mutations, Segments
 from vesica_etl.formats.seg import read_segments
 from vesica_etl.formats.table import read_table
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode_tissue
-from vesica_etl.harmonize.words import match_column
+from vesica_etl.harmonize.words import match_column, word
 from vesica_etl.locate import Locator
 from vesica_etl.roster import Roster
 
 GENE_LAYERS = ("expression", "copy_number")
+LIST_HEADERS = ("x", "id", "sample", "samples", "sample id", "sample_id", "tumor_sample_barcode")
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,15 @@ class AssayReader:
 
     roster: Roster
     files: Locator
-    shelf: Shelf
     omit: Collection[str]
     remarks: Remarks
 
+    def _identify(self, names: Sequence[str], spec: Assay) -> dict[str, str]:
+        return self.roster.identify(names, spec, self.files.get(spec.file[0]).name)
+
     def _samples(self, names: Sequence[str], spec: Assay, assay: str) -> dict[str, str]:
         """File name -> sample, one file name a sample: the first in the alphabet."""
-        sample_of = self.roster.identify(names, spec, self.files.get(spec.file[0]).name)
+        sample_of = self._identify(names, spec)
         kept: dict[str, str] = {}
         for name in sorted(set(names) - set(self.omit)):
             if name not in sample_of:
@@ -46,10 +49,8 @@ class AssayReader:
                 kept[sample_of[name]] = name
         return {name: sample for sample, name in kept.items()}
 
-    def layer(self, layer: str, spec: Layer) -> Measured:
+    def layer(self, layer: str, spec: Layer, whole: Contents) -> Measured:
         source = self.files.get(spec.file[0]).name
-        parts = [self.shelf.layer(self.files.get(name), layer, spec) for name in spec.file]
-        whole = layers.joined(parts, source)
         matrix = whole.matrix
         assert matrix is not None
         if not self.roster.knows_any(matrix.samples) and self.roster.knows_most(matrix.features):
@@ -81,21 +82,12 @@ class AssayReader:
         keep = is_ours if spec.only_known_patients else None
         parts = [read_calls(self.files.get(name), spec.sheet, keep) for name in spec.file]
         names = {name for found, _ in parts for name in found.sequenced}
-        if spec.sequenced:
-            names.update(
-                read_table(self.files.get(spec.sequenced), header=False)[:, 0].drop_nulls()
-            )
         aliases = {name: name for name in names}
         for found, contents in parts:
+            aliases |= _aliases(contents.samples, spec.sample_column)
             for item, reason in found.left_out.iter_rows():
                 self.remarks.leave_out([item], reason)
-            # FoundationOne's samples have names of their own, and a table that says whose they are.
-            own = contents.samples
-            if own is not None and (key := match_column(spec.sample_column or "", own.columns)):
-                aliases |= dict(own.select(pl.first(), key).drop_nulls().iter_rows())
-        sample_of = self.roster.identify(
-            sorted(set(aliases.values())), spec, self.files.get(spec.file[0]).name
-        )
+        sample_of = self._identify(sorted(set(aliases.values())), spec)
         kept = {
             name: sample_of[alias]
             for name, alias in aliases.items()
@@ -103,10 +95,21 @@ class AssayReader:
         }
         self.remarks.leave_out(names - kept.keys(), "mutations: not in the clinical table")
         self.roster.measured.update(kept.values())
+        sequenced = {*kept.values(), *self._also_sequenced(spec)}
+        self.roster.measured.update(sequenced)
         calls = _renamed(pl.concat(found.calls for found, _ in parts), kept)
         if len(set(kept.values())) < len(kept):
-            calls = calls.unique(maintain_order=True)  # two aliquots of one sample share calls
-        return calls, pl.DataFrame({"sample": sorted(set(kept.values()))})
+            calls = calls.unique(maintain_order=True)  # two aliquots of a sample share calls
+        return calls, pl.DataFrame({"sample": sorted(sequenced)})
+
+    def _also_sequenced(self, spec: Mutations) -> Collection[str]:
+        if not spec.sequenced:
+            return ()
+        path = self.files.get(spec.sequenced)
+        names = read_table(path, header=False)[:, 0].drop_nulls().to_list()
+        if names and word(names[0]) in LIST_HEADERS:
+            names = names[1:]
+        return self.roster.identify(names, spec, path.name).values()
 
     def segments(self, spec: Segments) -> pl.DataFrame:
         rows = pl.concat(
@@ -124,6 +127,13 @@ class AssayReader:
         kept = {name: sample for name, sample in kept.items() if name not in controls}
         self.roster.measured.update(kept.values())
         return _renamed(rows, kept).with_columns(genome=pl.lit(spec.genome))
+
+
+def _aliases(samples: pl.DataFrame | None, column: str | None) -> dict[str, str]:
+    """FoundationOne's samples have names of their own, and a table that says whose they are."""
+    if samples is None or not (key := column and match_column(column, samples.columns)):
+        return {}
+    return dict(samples.select(pl.first(), key).drop_nulls().iter_rows())
 
 
 def _renamed(rows: pl.DataFrame, sample_of: dict[str, str]) -> pl.DataFrame:

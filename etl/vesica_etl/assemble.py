@@ -2,23 +2,22 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import polars as pl
 
 from vesica.dataset import Dataset
 from vesica.errors import VesicaError
 from vesica.progress import say
-from vesica.vocabulary import ASSAYS
 from vesica_etl.assays import AssayReader
-from vesica_etl.contents import Shelf
+from vesica_etl.contents import Contents, Shelf
 from vesica_etl.descriptor import Assay, Clinical, Descriptor, Input, Layer, Mutations, Segments
 from vesica_etl.download import UnavailableError
 from vesica_etl.harmonize.identity import patient_keys
 from vesica_etl.harmonize.remarks import Remarks
+from vesica_etl.layers import joined
 from vesica_etl.locate import Locator
 from vesica_etl.people import People
-from vesica_etl.records import Records, make_records
+from vesica_etl.records import Records, column_naming, make_records
 from vesica_etl.roster import Roster
 
 # Those whose files name TCGA's vials come before those that name only the tumour.
@@ -37,19 +36,29 @@ class Assembly:
 
     def dataset(self, name: str) -> Dataset:
         chosen = self._chosen_assays()
-        roster = Roster(self._clinical_tables(chosen.get("expression")))
-        read = AssayReader(roster, self.files, self.shelf, self.descriptor.omit, self.remarks)
+        # The expression file comes first, since it may describe its samples, or show their ids.
+        spec = chosen.get("expression")
+        matrices = {"expression": self._read("expression", spec)} if isinstance(spec, Layer) else {}
+        roster = Roster(self._clinical_tables(spec, matrices.get("expression", Contents())))
+        read = AssayReader(roster, self.files, self.descriptor.omit, self.remarks)
         found = Dataset(name, self.descriptor.title, pl.DataFrame(), pl.DataFrame())
         for assay, spec in chosen.items():
-            say(f"Reading {self.files.get(spec.file[0]).name}")
             if isinstance(spec, Layer):
-                found = replace(found, layers={**found.layers, assay: read.layer(assay, spec)})
+                layer = read.layer(
+                    assay, spec, matrices.pop(assay, None) or self._read(assay, spec)
+                )
+                found = replace(found, layers={**found.layers, assay: layer})
             elif isinstance(spec, Mutations):
                 calls, sequenced = read.mutations(spec)
                 found = replace(found, mutations=calls, sequenced=sequenced)
             elif isinstance(spec, Segments):
                 found = replace(found, segments=read.segments(spec))
         return self._with_people(found, roster)
+
+    def _read(self, layer: str, spec: Layer) -> Contents:
+        paths = [self.files.get(name) for name in spec.file]
+        say(f"Reading {paths[0].name}")
+        return joined([self.shelf.layer(path, layer, spec) for path in paths], paths[0].name)
 
     def _with_people(self, found: Dataset, roster: Roster) -> Dataset:
         about = self.descriptor
@@ -114,20 +123,25 @@ class Assembly:
             return False
         return True
 
-    def _clinical_tables(self, expression: Assay | None) -> list[Records]:
+    def _clinical_tables(self, expression: Assay | None, contents: Contents) -> list[Records]:
         tables = []
+        is_plain = expression is not None and not expression.sample_column
+        samples = contents.matrix.samples if contents.matrix and is_plain else ()
         for spec in self.descriptor.clinical:
-            if not self._fetch(spec, "further clinical columns", spec.optional):
-                continue
-            paths = [self.files.get(name) for name in spec.file]
-            parts = [self.shelf.clinical(path, spec.sheet) for path in paths]
-            tables.append(self._records(pl.concat(parts, how="diagonal"), paths[0].name, spec))
-        if not tables and isinstance(expression, Layer):
-            path = self.files.get(expression.file[0])
-            own = self.shelf.described(path, "expression", expression)
-            if own is not None:
-                tables.append(self._records(own, path.name, Clinical(file=expression.file)))
+            if self._fetch(spec, "further clinical columns", spec.optional):
+                paths = [self.files.get(name) for name in spec.file]
+                parts = [self.shelf.clinical(path, spec.sheet) for path in paths]
+                table = pl.concat(parts, how="diagonal")
+                tables.append(self._records(table, paths[0].name, spec, samples))
+        if expression and contents.samples is not None and not tables:
+            source, spec = self.files.get(expression.file[0]).name, Clinical(file=expression.file)
+            tables.append(self._records(contents.samples, source, spec, ()))
         return tables
 
-    def _records(self, table: pl.DataFrame, source: str, spec: Clinical) -> Records:
+    def _records(
+        self, table: pl.DataFrame, source: str, spec: Clinical, samples: Sequence[str]
+    ) -> Records:
+        if not spec.id and spec.level == "sample" and (column := column_naming(samples, table)):
+            self.remarks.note(f"The samples go by the column {column!r} of {source}.")
+            spec = spec.model_copy(update={"id": column})
         return make_records(table, source, spec, self.descriptor.omit, self.remarks)

@@ -55,16 +55,9 @@ class Shelf:
             return biotab.read_biotab(path, sorted(set(follow_ups) - {path}))
         return read_table(path, sheet=sheet)
 
-    def described(self, path: Path, layer: str, spec: Layer) -> pl.DataFrame | None:
-        """What a series matrix, an R object or a folder says of its own samples."""
-        if path.is_dir():
-            self._bundles[path, layer] = self._from_folder(path, layer, spec)
-        bundle = self.bundle(path, layer if path.is_dir() else spec.sheet)
-        return bundle.samples if bundle else None
-
     def layer(self, path: Path, layer: str, spec: Layer) -> Contents:
         if path.is_dir():
-            return self._bundles.get((path, layer)) or self._from_folder(path, layer, spec)
+            return self._from_folder(path, layer, spec)
         if bundle := self.bundle(path, spec.sheet):
             return bundle
         if b"\nmiRNA_ID\tread_count" in _head(path):

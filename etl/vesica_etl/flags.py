@@ -25,6 +25,7 @@ class Flags:
     clinical: File = None
     sheet: str | None = None
     id: str | None = None
+    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     column: Mapping[str, str] = field(default_factory=dict)
     recode: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     setting: str | None = None
@@ -96,7 +97,7 @@ def _table(value: Any, key: str) -> Settings:
 
 
 def _set_clinical(settings: Settings, flags: Flags) -> None:
-    given = _given(file=_path(flags.clinical), sheet=flags.sheet, id=flags.id)
+    given = _given(file=_path(flags.clinical), sheet=flags.sheet, id=flags.id, where=flags.where)
     tables = _entries(settings, "clinical")
     if flags.clinical and flags.event:
         # Another table with its own outcome: what was said of the source's columns is void.
@@ -105,7 +106,7 @@ def _set_clinical(settings: Settings, flags: Flags) -> None:
         settings |= {"columns": constants, "added": {}, "baseline": [], "endpoints": {}}
         tables = []
     if given and not tables and not flags.clinical:
-        raise VesicaError("--sheet and --id describe the clinical table; give it with --clinical.")
+        raise VesicaError("--sheet, --id and --where need a table; give it with --clinical.")
     if given:
         settings["clinical"] = [{**(tables[0] if tables else {}), **given}, *tables[1:]]
 

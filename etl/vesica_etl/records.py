@@ -1,6 +1,6 @@
 """A clinical table with one row per id."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from vesica.errors import VesicaError
 from vesica_etl.descriptor import Clinical
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode
+from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode, match_samples
 from vesica_etl.harmonize.words import require_column, rows_where
 
 ID = "\0id"  # no column of a file can have this name
@@ -59,6 +59,8 @@ class Records:
 def make_records(
     table: pl.DataFrame, source: str, spec: Clinical, omit: Mapping[str, str], remarks: Remarks
 ) -> Records:
+    if table.is_empty():
+        raise VesicaError(f"{source} has a header but no rows; export it again.")
     table = table.filter(rows_where(table, spec.where, source))
     id_column = require_column(spec.id, table.columns, source) if spec.id else _first(table)
     ids = table[id_column]
@@ -72,6 +74,22 @@ def make_records(
     barcodes = [barcode(name) or "" for name in table[ID]]
     name_patients = sum(len(code) == PATIENT_LENGTH for code in barcodes) > len(barcodes) / 2
     return Records(source, id_column, spec.level == "patient" or name_patients, table)
+
+
+def column_naming(samples: Sequence[str], table: pl.DataFrame) -> str | None:
+    """The column that lists most of these samples, where the first column lists none.
+
+    Bare numbers are no evidence: any column of numbers may happen to hold them.
+    """
+
+    def matches(column: pl.Series) -> int:
+        names = set(column.drop_nulls())
+        return sum(sample in names for sample in match_samples(samples, names).values())
+
+    first = table[:, 0].drop_nulls()
+    if all(map(str.isdecimal, samples)) or any(map(barcode, first)) or matches(first):
+        return None
+    return next((column.name for column in table if matches(column) > len(samples) / 2), None)
 
 
 def _first(table: pl.DataFrame) -> str:

@@ -13,6 +13,7 @@ from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.words import known, listed, match_column, require_column, word
 
 OLDEST = 120
+AGE = r"(?i)^([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(?:y|yrs?|years?)?$"
 
 
 def source_of(
@@ -84,7 +85,7 @@ def read_tissues(text: pl.Series, remarks: Remarks, *, is_declared: bool) -> pl.
 
 
 def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:
-    number = text.str.extract(r"(?i)^(-?[\d.,]+)\s*(?:y|yrs?|years?)?$")
+    number = text.str.normalize("NFKC").str.extract(AGE)
     ages = to_numbers(number.alias(text.name), source="the clinical table")
     if ages.count() and (ages.abs() > OLDEST).sum() > ages.count() / 2:
         raise VesicaError(
@@ -100,8 +101,7 @@ def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:
 def _with_tnm_in_its_place(texts: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """A "stage" column often holds T2 or pT3N1M0, and a T column the N and M as well."""
     texts = dict(texts)
-    is_tnm = texts["stage"].str.to_lowercase().str.contains(f"^(?:{spellings.TNM.pattern})")
-    is_tnm = is_tnm.fill_null(False)
+    is_tnm = texts["stage"].str.contains(spellings.TNM).fill_null(False)
     if not texts["t_stage"].count():
         texts["t_stage"] = texts["stage"].set(~is_tnm, None)
     texts["stage"] = texts["stage"].set(is_tnm, None)

@@ -62,7 +62,8 @@ def columns_read(outcome: Outcome) -> list[str]:
 
 
 def _days(columns: list[pl.Series], unit: str, remarks: Remarks) -> pl.Series:
-    numbers = [to_numbers(known(column), source="the clinical table") for column in columns]
+    columns = [_ungrouped(known(column)) if unit == "days" else known(column) for column in columns]
+    numbers = [to_numbers(column, source="the clinical table") for column in columns]
     times = pl.select(pl.coalesce(numbers)).to_series()
     longest = max(times.drop_nulls(), default=0.0)
     years = longest * DAYS_PER[unit] / DAYS_PER["years"]
@@ -75,6 +76,15 @@ def _days(columns: list[pl.Series], unit: str, remarks: Remarks) -> pl.Series:
         remarks.note(f"{found}, which is short for a cohort: is the unit right?")
     # Rounded, so that one time written in two units is stored as one number.
     return (times * DAYS_PER[unit]).round(6)
+
+
+def _ungrouped(days: pl.Series) -> pl.Series:
+    """Among whole days in the hundreds, 1,594 and 1.594 can only be 1594."""
+    is_plain = days.str.contains(r"^-?\d{1,3}$")
+    is_grouped = days.str.contains(r"^[1-9]\d?[.,]\d{3}$")
+    if (is_plain | is_grouped).all() and days.str.contains(r"^\d{3}$").any():
+        return days.str.replace(r"[.,]", "")
+    return days
 
 
 def _words(column: pl.Series) -> pl.Series:

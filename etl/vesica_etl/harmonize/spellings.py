@@ -27,7 +27,11 @@ COLUMN_NAMES = {
 }
 # "Could not be assessed" is a recognised answer, and is stored as NULL.
 NOT_ASSESSED = re.compile(r"y?[cp]?[tnmg]x\b.*|ne")
-TNM = re.compile(r"[yr]?[cp]?t ?(a|is|x|[0-4])|cis\b")
+TNM = r"(?i)^([yr]?[cp]?t ?(a|is|x|[0-4])|cis\b)"
+# Ta and Tis may run on into an N category or a grade (TaN0, TaHG), but not into a word.
+T_CATEGORY = re.compile(
+    r"(?<![a-z])[yr]?[cp]?t ?((?:a|is)(?![a-z])|(?:a|is)(?=[cp]?n[\dx+]|[hl]?g)|[0-4])"
+)
 
 
 def _by_pattern(**patterns: str) -> Reader:
@@ -35,16 +39,17 @@ def _by_pattern(**patterns: str) -> Reader:
     return lambda text: next((lvl for lvl, p in compiled.items() if p.fullmatch(text)), None)
 
 
+def _saying(words: str) -> str:
+    """A pattern for text that has one of these words, and does not deny it."""
+    return rf".*(?<!non-)(?<!non )(?<!no )\b({words})\b.*"
+
+
 def t_stage(text: str) -> str | None:
     """The deepest category of a list such as Ta/Tis. A range such as T2-4 names none."""
     if re.search(r"t(a|\d) ?[-–] ?[cp]?t?\d|[<>≥≤]|\d\+$", text):
         return None
     bare = re.fullmatch(r"(a|is|[0-4])[ab]?", text)
-    found = (
-        [bare[1]]
-        if bare
-        else re.findall(r"(?<![a-z])[yr]?[cp]?t ?(a(?![b-gi-kq-z])|is|[0-4])", text)
-    )
+    found = [bare[1]] if bare else T_CATEGORY.findall(text)
     levels = [f"T{category}" for category in found] or (["Tis"] if text == "cis" else [])
     # Carcinoma in situ beside a papillary tumour is concomitant, and the tumour gives the stage.
     order = ("T0", "Tis", "Ta", "T1", "T2", "T3", "T4")
@@ -97,10 +102,10 @@ READERS: dict[str, Reader] = {
         PD=r"pd|progressive( disease)?|progression",
     ),
     "tissue": _by_pattern(
-        normal=r"n|.*\b(normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r)\b.*",
-        recurrent=r".*\b(recurren(t|ce)|relapse)\b.*",
-        metastatic=r".*\bmetasta(tic|sis)\b.*",
-        primary=r"t|.*\b(primary|tumou?r|cancer|carcinoma)\b.*",
+        normal="n|" + _saying("normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r"),
+        recurrent=_saying("recurrent|recurrence|relapse"),
+        metastatic=_saying("metastatic|metastasis"),
+        primary="t|" + _saying("primary|tumou?r|cancer|carcinoma"),
         other="other",
     ),
     **dict.fromkeys(TREATMENTS, yes_or_no),

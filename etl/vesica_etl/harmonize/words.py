@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
@@ -10,7 +11,7 @@ from vesica.errors import VesicaError
 from vesica_etl.formats.table import find_column
 
 UNKNOWN = frozenset(
-    {"", "-", "?", "x", "na", "nd", "n.a.", "n.d.", "unk", "unknown", "missing"}
+    {"", "-", "?", "x", "na", "nd", "n.a", "n.d", "unk", "unknown", "missing"}
     | {f"not {how}" for how in ("known", "specified", "reported", "available", "applicable")}
     | {f"not {how}" for how in ("evaluated", "evaluable", "assessed", "recorded", "done")}
 )
@@ -19,8 +20,8 @@ NO = frozenset({"0", "false", "f", "no", "n"})
 
 
 def word(text: str) -> str:
-    """Lower case with single blanks. A whole number loses the zeros that a spreadsheet added."""
-    plain = " ".join(text.casefold().split())
+    """Lower case with single blanks, less a full stop or the zeros that a spreadsheet added."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
     return re.sub(r"^(\d+)[.,]0+$", r"\1", plain)
 
 

@@ -43,6 +43,7 @@ def load(
     clinical: Annotated[File, _flag(TABLE, "FILE", "A table with one row a sample.")] = None,
     sheet: Annotated[Text, _flag(TABLE, "SHEET", "The workbook's sheet.", "--sheet")] = None,
     id: Annotated[Text, _flag(TABLE, "COL", "The column that names the sample, if not the first.")] = None,
+    where: Annotated[Texts, _flag(TABLE, "COL=VALUE", "Keep only such rows.")] = None,
     column: Annotated[Texts, _flag(TABLE, "FIELD=COL", "Take a column as age, sex, stage, patient…")] = None,
     recode: Annotated[Texts, _flag(TABLE, "FIELD:VALUE=MEANING", "Such as sex:1=male.")] = None,
     setting: Annotated[Text, _flag(TABLE, "TEXT", "nmibc, mibc or metastatic, for every patient.")] = None,
@@ -83,10 +84,14 @@ def _load_cohort(source: str, given: dict[str, Any]) -> None:
     from vesica.api.loading import load as load_cohort
 
     recoded: dict[str, dict[str, str]] = {}
-    for key, meaning in _pairs("--recode sex:1=male", given.get("recode", [])).items():
+    for key, meaning in _pairs("--recode sex:1=male", given.get("recode", [])):
         field, _, value = key.partition(":")
         recoded.setdefault(field, {})[value] = meaning
-    given |= {"recode": recoded, "column": _pairs("--column age=Alter", given.get("column", []))}
+    kept: dict[str, list[str]] = {}
+    for column, value in _pairs("--where centre=Lund", given.get("where", [])):
+        kept.setdefault(column, []).append(value)
+    columns = dict(_pairs("--column age=Alter", given.get("column", [])))
+    given |= {"recode": recoded, "where": kept, "column": columns}
     if "layers" in given:
         given["layers"] = [name.strip().replace("-", "_") for name in given["layers"].split(",")]
     with connect() as warehouse:
@@ -94,11 +99,10 @@ def _load_cohort(source: str, given: dict[str, Any]) -> None:
 
 
 def _load_reference(folder: File, only: list[str], brought: list[str], dry_run: bool) -> None:
+    from vesica import connect
     from vesica.api.reference import load_reference
 
-    from vesica import connect
-
-    files = {name: Path(path) for name, path in _pairs("--file lm22=LM22.txt", brought).items()}
+    files = {name: Path(path) for name, path in _pairs("--file lm22=LM22.txt", brought)}
     with connect() as warehouse:
         account = load_reference(warehouse, folder, only, files, dry_run)
     typer.echo(account)
@@ -106,12 +110,12 @@ def _load_reference(folder: File, only: list[str], brought: list[str], dry_run: 
         raise typer.Exit(1)
 
 
-def _pairs(example: str, texts: list[str]) -> dict[str, str]:
+def _pairs(example: str, texts: list[str]) -> list[tuple[str, str]]:
     pairs = [text.partition("=") for text in texts]
     for text, (key, equals, _) in zip(texts, pairs, strict=True):
         if not equals or (":" in example and ":" not in key):
             raise VesicaError(f"{text!r} is not in the form of {example}.")
-    return {key.strip(): value.strip() for key, _, value in pairs}
+    return [(key.strip(), value.strip()) for key, _, value in pairs]
 
 
 def _refuse(flags: set[str], use: str) -> None:
