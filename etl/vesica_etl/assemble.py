@@ -12,12 +12,13 @@ from vesica_etl.assays import AssayReader
 from vesica_etl.contents import Contents, Shelf
 from vesica_etl.descriptor import Assay, Clinical, Descriptor, Input, Layer, Mutations, Segments
 from vesica_etl.download import UnavailableError
+from vesica_etl.geo_addresses import SERIES_MATRIX
 from vesica_etl.harmonize.identity import patient_keys
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.layers import joined
 from vesica_etl.locate import Locator
 from vesica_etl.people import People
-from vesica_etl.records import Records, column_naming, make_records
+from vesica_etl.records import Records, column_naming, describe_fields, make_records
 from vesica_etl.roster import Roster
 
 # Those whose files name TCGA's vials come before those that name only the tumour.
@@ -144,4 +145,6 @@ class Assembly:
         if not spec.id and spec.level == "sample" and (column := column_naming(samples, table)):
             self.remarks.note(f"The samples go by the column {column!r} of {source}.")
             spec = spec.model_copy(update={"id": column})
+        if not self.descriptor.endpoints and SERIES_MATRIX.fullmatch(source):
+            self.remarks.note("\n  ".join(["The series' fields:", *describe_fields(table[:, 1:])]))
         return make_records(table, source, spec, self.descriptor.omit, self.remarks)

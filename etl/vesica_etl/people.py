@@ -72,7 +72,7 @@ class People:
 
     def endpoints(self) -> pl.DataFrame:
         rows = [
-            (name, outcome.definition or DEFINITIONS[name], outcome.origin)
+            (name, outcome.definition or DEFINITIONS[name], outcome.origin or "not stated")
             for name, outcome in self._descriptor.endpoints.items()
         ]
         schema = dict.fromkeys(("endpoint", "definition", "time_origin"), TEXT)

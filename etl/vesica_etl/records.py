@@ -7,9 +7,10 @@ import polars as pl
 
 from vesica.errors import VesicaError
 from vesica_etl.descriptor import Clinical
+from vesica_etl.formats.numbers import try_numbers
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode, match_samples
-from vesica_etl.harmonize.words import require_column, rows_where
+from vesica_etl.harmonize.words import known, require_column, rows_where
 
 ID = "\0id"  # no column of a file can have this name
 
@@ -90,6 +91,27 @@ def column_naming(samples: Sequence[str], table: pl.DataFrame) -> str | None:
     if all(map(str.isdecimal, samples)) or any(map(barcode, first)) or matches(first):
         return None
     return next((column.name for column in table if matches(column) > len(samples) / 2), None)
+
+
+def describe_fields(table: pl.DataFrame) -> list[str]:
+    """A line for each column: its range, or its commonest values."""
+    lines = []
+    for column in table:
+        counts = (
+            column.drop_nulls()
+            .alias("value")
+            .value_counts()
+            .sort("count", "value", descending=[True, False])
+        )
+        numbers = try_numbers(known(column))
+        if numbers is not None and counts.height > 5:
+            summary = f"{numbers.count()} numbers from {numbers.min():g} to {numbers.max():g}"
+        else:
+            summary = ", ".join(f"{value[:40]} ({n})" for value, n in counts.head(6).iter_rows())
+            summary += f" and {counts.height - 6} more" if counts.height > 6 else ""
+        if summary:
+            lines.append(f"  {column.name}: {summary}")
+    return lines
 
 
 def _first(table: pl.DataFrame) -> str:

@@ -16,9 +16,8 @@ from vesica_etl.descriptor import parse_descriptor, read_settings
 from vesica_etl.download import listing
 from vesica_etl.flags import Flags, Settings, with_flags
 from vesica_etl.formats.cbioportal import read_study
-from vesica_etl.formats.numbers import try_numbers
-from vesica_etl.harmonize.words import known
 from vesica_etl.locate import Locator
+from vesica_etl.records import describe_fields
 
 ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?")
 
@@ -60,27 +59,6 @@ def resolve(
         layers = list(filter(descriptor.entries, ASSAYS))
     beside = path.absolute().parent if path else Path.cwd()
     return Assembly(descriptor, Locator(descriptor.downloads, beside, folder), layers, shelf)
-
-
-def describe_fields(table: pl.DataFrame) -> list[str]:
-    """A line for each column: its range, or its commonest values."""
-    lines = []
-    for column in table:
-        counts = (
-            column.drop_nulls()
-            .alias("value")
-            .value_counts()
-            .sort("count", "value", descending=[True, False])
-        )
-        numbers = try_numbers(known(column))
-        if numbers is not None and counts.height > 5:
-            summary = f"{numbers.count()} numbers from {numbers.min():g} to {numbers.max():g}"
-        else:
-            summary = ", ".join(f"{value[:40]} ({n})" for value, n in counts.head(6).iter_rows())
-            summary += f" and {counts.height - 6} more" if counts.height > 6 else ""
-        if summary:
-            lines.append(f"  {column.name}: {summary}")
-    return lines
 
 
 def _extended(settings: Settings, built_in: Mapping[str, Path]) -> Settings:

@@ -78,6 +78,7 @@ def test_tcga_with_all_its_layers(shared_data):
     assert cohort.survival.group_by("endpoint").agg(pl.sum("event", "competing")).sort(
         "endpoint"
     ).rows() == [("dfs", 32, 26), ("dss", 124, 43), ("os", 181, 0), ("pfs", 177, 55)]
+    assert cohort.clinical_values.filter(name="published_subtype").height == 408
     assert cohort.patients["t_stage"].count() > 370
     assert cohort.patients["setting"].unique().to_list() == ["mibc"]
     assert "tumor_status" not in cohort.clinical_columns.filter("is_baseline")["name"]

@@ -182,7 +182,8 @@ def test_gse163899_takes_its_supplementary_file_from_the_user(mirror, write):
     )
     found, notes = read_source("gse163899")
     assert not found.layers
-    assert "/GSE163899/suppl/" in notes[0]
+    assert "title: a (1), b (1)" in notes[0]
+    assert "/GSE163899/suppl/" in notes[1]
     values = write("values.csv", "gene,b,a\nTP53,1,3\n")
     found, _ = read_source("gse163899", expression=values, scale="tpm", sample_column="title")
     assert found.layers["expression"].matrix.samples == ["GSM11", "GSM12"]
@@ -309,7 +310,7 @@ def test_tcga_holds_back_its_largest_layer_until_asked(mirror, without_checksums
     serve_tcga(mirror)
     found, notes = read_source("tcga-blca")
     assert set(found.layers) == {"expression", "mirna", "copy_number"}
-    assert "--layers all" in notes[0]
+    assert any("--layers all" in note for note in notes)
     assert not any("methylation" in path for path in mirror.requests)
     assert found.layers["expression"].matrix.values.tolist() == [[1023, 36]]
     assert found.samples.height == found.sequenced.height == found.segments.height == 2

@@ -60,9 +60,15 @@ def load(
     **options: Any,
 ) -> Load:
     """What `vesica load` does. Options are named as its flags are, and `folder` is --from."""
-    dataset, notes = read_source(source, **options)
+    return write(warehouse, *read_source(source, **options), replace=replace, dry_run=dry_run)
+
+
+def write(
+    warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
+) -> Load:
     with warehouse.transaction(commit=not dry_run) as db:
         outcome = cohorts.write_cohort(db, dataset, derive.derive, gene_symbols, replace)
         if "expression" in dataset.layers:
-            notes += derive.notes("expression", dataset.layers["expression"], read_catalogue(db))
+            expression = dataset.layers["expression"]
+            notes = [*notes, *derive.notes("expression", expression, read_catalogue(db))]
         return Load(dataset.name, outcome, account(db, dataset.name), notes, dry_run)

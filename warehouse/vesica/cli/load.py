@@ -81,7 +81,7 @@ def load(
 
 def _load_cohort(source: str, given: dict[str, Any]) -> None:
     from vesica import connect
-    from vesica.api.loading import load as load_cohort
+    from vesica.api.loading import read_source, write
 
     recoded: dict[str, dict[str, str]] = {}
     for key, meaning in _pairs("--recode sex:1=male", given.get("recode", [])):
@@ -94,8 +94,10 @@ def _load_cohort(source: str, given: dict[str, Any]) -> None:
     given |= {"recode": recoded, "where": kept, "column": columns}
     if "layers" in given:
         given["layers"] = [name.strip().replace("-", "_") for name in given["layers"].split(",")]
+    how = {flag: given.pop(flag, False) for flag in ("replace", "dry_run")}
+    dataset, notes = read_source(source, **given)  # a mistake in the files needs no database
     with connect() as warehouse:
-        typer.echo(load_cohort(warehouse, source, **given))
+        typer.echo(write(warehouse, dataset, notes, **how))
 
 
 def _load_reference(folder: File, only: list[str], brought: list[str], dry_run: bool) -> None:
