@@ -29,12 +29,14 @@ def expression_for(method: str, cohort: Cohort, units: Collection[str]) -> Matri
             f" {_way_out(unit, units)}."
         )
     matrix = cohort.matrix()
-    missing = np.isnan(matrix.values)
-    measured = ~missing.all(axis=0)
-    if not measured.any():
+    measured = np.flatnonzero(~np.isnan(matrix.values).all(axis=0)).tolist()
+    if not measured:
         raise NotApplicableError(f"None of these patients of {cohort.name} has expression data.")
-    samples = [matrix.samples[column] for column in np.flatnonzero(measured)]
-    return matrix.keep(~missing[:, measured].any(axis=1)).columns(samples)
+    return without_gaps(matrix.columns([matrix.samples[column] for column in measured]))
+
+
+def without_gaps(matrix: Matrix) -> Matrix:
+    return matrix.keep(np.isnan(matrix.values).sum(axis=1) == 0)
 
 
 def _way_out(unit: str, units: Collection[str]) -> str:

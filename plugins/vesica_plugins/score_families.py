@@ -46,7 +46,7 @@ def unscored_rows(
     rows = [
         (samples[position], name, reason)
         for name, values in scores.items()
-        for position in np.flatnonzero(np.isnan(values))
+        for position in np.flatnonzero(np.isnan(values)).tolist()
     ]
     schema = dict.fromkeys(("sample", "name", "reason"), pl.String)
     return pl.DataFrame(rows, schema, orient="row")

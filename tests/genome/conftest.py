@@ -7,7 +7,7 @@ from vesica.library import Library
 
 @pytest.fixture
 def assayed():
-    """A cohort of patients P0, P1… with samples S0, S1…, of which the first `tested` were assayed."""
+    """Patients P0, P1… with samples S0, S1…, of which the first `tested` were assayed."""
 
     def build(assay, rows, patients, tested=None, groups=None, library=None):
         people = pl.DataFrame(

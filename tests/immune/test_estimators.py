@@ -7,8 +7,11 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from vesica.api.report import write_report
 from vesica.catalogue import Catalogue
+from vesica.dataset import Resource
 from vesica.errors import NotApplicableError, VesicaError
+from vesica.store.reference import write_resource
 from vesica.tables import SAMPLE_SCORES
 from vesica.vocabulary import LOG2_CPM, LOG2_TPM
 from vesica_plugins.analyses.cibersort import CIBERSORT_FITS, cibersort
@@ -241,3 +244,30 @@ def test_groups_are_compared_within_each_family(mixed):
     assert_allclose(rising["fdr"], mannwhitneyu(range(7), range(7, 15)).pvalue)
     with pytest.raises(NotApplicableError, match="no scores of xcell"):
         immune_groups(cohort, groups="risk", family=["xcell"])
+
+
+def test_the_workflow_runs_what_it_can_and_the_report_draws_it(warehouse, cli, tmp_path):
+    samples = [f"S{i}" for i in range(16)]
+    wide(2**LOGGED - 1, samples).select("gene", *samples).write_csv(tmp_path / "tpm.csv")
+    pl.DataFrame({"id": samples, "sex": ["female", "male"] * 8}).write_csv(tmp_path / "people.csv")
+    SIGNATURE.select("gene", *CELLS).write_csv(tmp_path / "LM22.txt", separator="\t")
+    files = ("--expression", tmp_path / "tpm.csv", "--clinical", tmp_path / "people.csv")
+    cli("load", "mixtures", *files, "--scale", "tpm")
+    with pytest.raises(NotApplicableError, match="vesica load reference"):
+        warehouse.run("immune", "mixtures")
+    cli("load", "reference", "--only", "lm22", "--file", f"lm22={tmp_path / 'LM22.txt'}")
+    with warehouse.transaction() as db:
+        for name in ("mcp-counter", "estimate", "estimate-genes"):
+            write_resource(
+                db, Resource(name, "Simulated", "", "", TABLES[name], name == "estimate")
+            )
+
+    done = cli("run", "immune", "--cohort", "mixtures", "--groups", "sex")
+    report = write_report(warehouse, tmp_path / "report.html")
+
+    assert "3 of 9 estimators ran" in done.stdout
+    assert "TRef.rda" in done.stderr
+    families = warehouse.query("select distinct family from immune_groups order by 1")["family"]
+    assert families.to_list() == ["cibersort", "cibersort-abs", "mcp-counter"]
+    assert report.problems == []
+    assert "CIBERSORT fractions" in report.path.read_text()

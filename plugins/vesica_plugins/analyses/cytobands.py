@@ -96,7 +96,7 @@ def cytobands(cohort: Cohort, options: Options) -> Result:
     if not options.sex_chromosomes:
         bands = bands.filter(~pl.col("chromosome").is_in(["X", "Y"]))
     values = mean_log_ratios(tested, segments, *bands.select("start", "end").to_numpy().T)
-    is_covered = ~np.isnan(values).all(axis=1)
+    is_covered = np.isfinite(values).sum(axis=1) > 0
     if not is_covered.any():
         raise NotApplicableError(f"The segments of {cohort.name} cover half of no cytoband.")
     bands, values = bands.filter(is_covered), values[is_covered]

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from pydantic import Field
 
 from vesica import variants
 from vesica.analysis import BaseOptions, Result, pooled_analysis
@@ -51,7 +52,7 @@ DRUG_ACTIVITY = Table(
 
 
 class Options(BaseOptions):
-    gene: list[str] = []
+    gene: list[str] = Field(default_factory=list)
     """A gene; repeat the flag for more."""
     signature: str | None = None
     """A signature: its score in the cell lines, and each of its genes."""
@@ -72,7 +73,8 @@ def figures(run: Run) -> Iterator[Block]:
         f"Drug activity and {run.name}",
         [strongest(PAIRS_DRAWN), run.select(DRUG_ACTIVITY, "subject, drug, value, activity")],
         draw_activity,
-        "The strongest of all pairs tested, so their r is flattered. Each point is a cell line.",
+        "The strongest of all pairs tested, so their r is flattered. Each point is a cell line;"
+        " their tissues of origin are not adjusted for.",
         inches=(8.0, 8.5),
     )
     yield Listing(f"Drugs that go with {run.name}", strongest(20))

@@ -31,6 +31,7 @@ from vesica_plugins.reference_matrix import (
     expression_for,
     require_company,
     shared_genes,
+    without_gaps,
 )
 from vesica_plugins.score_families import UNSCORED, slug, unscored_rows
 
@@ -48,7 +49,7 @@ DRUG_MODELS = Table(
     cv_r=number("Pearson's r of predicted and measured response, in 10-fold cross-validation."),
     cv_r2=number("1 − squared error / variance there; below 0 is worse than the mean."),
     p_value=number("One-sided, that cv_r is above 0; approximate, since folds share lines."),
-    is_predictive=flag("Whether p_value is below 0.05 and cv_r2 above 0."),
+    is_predictive=flag("Whether p_value is below 0.05."),
 )
 
 
@@ -120,7 +121,7 @@ def _chosen(panel: Panel, asked: list[str]) -> list[str]:
 
 def _on_one_scale(lines: Matrix, tumours: Matrix) -> list[NDArray[np.float64]]:
     """Both after ComBat, on the more variable of the genes that they share."""
-    complete = lines.keep(~np.isnan(lines.values).any(axis=1))
+    complete = without_gaps(lines)
     genes = shared_genes(METHOD, tumours, complete.features, FEWEST_GENES)
     corrected = combat(
         np.hstack([complete.rows(genes).values, tumours.rows(genes).values]),
@@ -140,7 +141,7 @@ def _accuracy(
     r, half = float(agreement.effect[0]), float(agreement.p_value[0]) / 2
     r2 = float(1 - np.nanmean((predicted - response) ** 2) / response.var())
     p_value = half if r > 0 else 1 - half
-    return {"cv_r": r, "cv_r2": r2, "p_value": p_value, "is_predictive": p_value < 0.05 and r2 > 0}
+    return {"cv_r": r, "cv_r2": r2, "p_value": p_value, "is_predictive": p_value < 0.05}
 
 
 def _summary(panel: Panel, models: pl.DataFrame, samples: int) -> str:

@@ -24,8 +24,8 @@ def immune(steps: Steps, options: Options) -> Result:
             steps.library.cohort(cohort).groups(options.groups)
         attempts = [steps.attempt(estimator, cohort) for estimator in ESTIMATORS]
         skipped += [step.skipped for step in attempts if not step]
-        ran = [step.analysis for step in attempts if step]
-        lines.append(f"{cohort}: {', '.join(ran) or 'no estimator'} ran.")
+        ran = [step for step in attempts if step]
+        lines.append(f"{len(ran)} of {len(ESTIMATORS)} estimators ran on {cohort}.")
         if ran and options.groups:
             lines.append(steps.attempt("immune-groups", cohort, groups=options.groups).summary)
     if len(skipped) == len(ESTIMATORS) * len(steps.cohorts):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from pydantic import Field
 
 from vesica.analysis import BaseOptions, Result, analysis
 from vesica.blocks import Block, Chart, Listing, Run, literal
@@ -32,7 +33,7 @@ IMMUNE_GROUPS = Table(
     n=integer("Its patients with a value."),
     mean=number("Their mean."),
     median=number("Their median."),
-    mean_z=number("Their mean, in standard deviations from the mean of all groups."),
+    percentile=number("Their mean percentile among the patients of all groups; 50 is even."),
     p_value=number("Wilcoxon's test of two groups, or Kruskal–Wallis of more; one per score."),
     fdr=number("Benjamini–Hochberg, within the family."),
 )
@@ -41,7 +42,7 @@ IMMUNE_GROUPS = Table(
 class Options(BaseOptions):
     groups: str
     """The grouping."""
-    family: list[str] = []
+    family: list[str] = Field(default_factory=list)
     """Scores called FAMILY:…, such as `cibersort` or `imported:timer`; by default every estimator
     of cell types that has been run."""
 
@@ -49,16 +50,16 @@ class Options(BaseOptions):
 def figures(run: Run) -> Iterator[Block]:
     families = run.query(run.select(IMMUNE_GROUPS, "distinct family", order_by="family"))
     for family in families["family"]:
-        columns, chosen = "name, label, position, n, mean_z, fdr", f"family = {literal(family)}"
+        columns, chosen = "name, label, position, n, percentile, fdr", f"family = {literal(family)}"
         yield Chart(
             f"{family} by {run.name}",
             run.select(IMMUNE_GROUPS, columns, where=chosen, order_by="name, position"),
             draw_radar,
-            "Each group's mean, in standard deviations from the cohort's. A star marks FDR < 0.05."
+            "Each group's mean percentile in the cohort. A star marks FDR < 0.05."
             f" At most the {MOST_SPOKES} cell types that differ most are drawn.",
             inches=(7.0, 5.6),
         )
-    highest = "(array_agg(label order by mean desc nulls last))[1] as highest_in"
+    highest = "(array_agg(label order by percentile desc nulls last))[1] as highest_in"
     yield Listing(
         f"Immune cells that differ by {run.name}",
         run.select(IMMUNE_GROUPS, f"name, {highest}, p_value, fdr", where="fdr < 0.05")
@@ -104,8 +105,8 @@ def _compare(cohort: Cohort, names: list[str], groups: pl.Series) -> pl.DataFram
     wide = pl.DataFrame(values, names, orient="col").with_columns(label=groups, position=codes)
     long = wide.drop_nulls("label").unpivot(index=["label", "position"], variable_name="name")
     value = pl.col("value").fill_nan(None)
-    scaled = long.with_columns(z=((value - value.mean()) / value.std()).over("name"))
+    scaled = long.with_columns(percentile=(100 * (value.rank() - 0.5) / value.count()).over("name"))
     summaries = scaled.group_by("name", "label", "position").agg(
-        n=value.count(), mean=value.mean(), median=value.median(), mean_z=pl.col("z").mean()
+        pl.col("percentile").mean(), n=value.count(), mean=value.mean(), median=value.median()
     )
     return summaries.join(tests, on="name").sort("name", "position")

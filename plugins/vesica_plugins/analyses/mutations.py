@@ -80,7 +80,8 @@ def figures(run: Run) -> Iterator[Block]:
             title + (f", by {run.name}" if run.name else ""),
             [calls, samples],
             draw_waterfall,
-            "One column per sequenced patient. Bars count all their non-synonymous mutations."
+            "One column per sequenced patient. Bars count all their non-synonymous mutations, and"
+            " are cut at the 99th percentile."
             + (" Genes with p < 0.05 before correction." if plot == "different" else ""),
             inches=(10.0, 2.0 + 0.17 * min(run.query(calls)["symbol"].n_unique(), 100)),
         )

@@ -24,6 +24,7 @@ from vesica_plugins.reference_matrix import (
     reference_matrix,
     require_company,
     shared_genes,
+    without_gaps,
 )
 from vesica_plugins.score_families import member_names
 
@@ -38,8 +39,7 @@ OUTLIERS_PER_SAMPLE = 5
 
 @analysis(tables=TABLES, figures=score_charts(METHOD))
 def timer(cohort: Cohort, options: BaseOptions) -> Result:
-    profiles = reference_matrix(cohort.library, "timer", WHERE_TO_GET)
-    profiles = profiles.keep(~np.isnan(profiles.values).any(axis=1))
+    profiles = without_gaps(reference_matrix(cohort.library, "timer", WHERE_TO_GET))
     markers = reference_genes(cohort.library, "timer-genes", WHERE_TO_GET)
     tpm = unlogged(expression_for(METHOD, cohort, TPM), LOG2_TPM)
     require_company(METHOD, tpm.samples)
@@ -59,7 +59,7 @@ def _merged(tpm: Matrix, profiles: Matrix) -> Matrix:
     """Samples, then profiles, on one scale, without any sample's few most abundant genes."""
     common = shared_genes(METHOD, tpm, profiles.features)
     highest = np.argpartition(tpm.values, -OUTLIERS_PER_SAMPLE, axis=0)[-OUTLIERS_PER_SAMPLE:]
-    outliers = {tpm.features[row] for row in highest.ravel()}
+    outliers = {tpm.features[row] for row in highest.ravel().tolist()}
     genes = [gene for gene in common if gene not in outliers]
     corrected = combat(
         np.hstack([tpm.rows(genes).values, profiles.rows(genes).values]),

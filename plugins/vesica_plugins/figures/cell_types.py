@@ -11,13 +11,14 @@ from vesica_plugins.figures.heatmap import draw_heatmap
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_CAPITALS = re.compile(r"\b(cd\d+|[btm]\d?|nkt?|dc|mdsc|mhc|clp|cmp|gmp|hsc|mep|mpp|msc)\b")
+_CAPITALS = re.compile(r"\bcd(?=\d)|(dc|\b([btm]\d?|nkt?|mdsc|clp|cmp|gmp|hsc|mep|mpp|msc))\b")
+_T_CELLS = re.compile(r"\bt(?=(regs|h\d|cm|em|gd)\b)")
 
 
 def cell_label(name: str) -> str:
     """`cibersort:t-cells-cd8` is "T cells CD8"."""
     words = name.rpartition(":")[2].replace("-", " ")
-    return _CAPITALS.sub(lambda word: word[0].upper(), words)
+    return _CAPITALS.sub(lambda word: word[0].upper(), _T_CELLS.sub("T", words))
 
 
 def _wide(rows: pl.DataFrame) -> pl.DataFrame:
@@ -76,3 +77,4 @@ def draw_scores(figure: "Figure", rows: pl.DataFrame) -> None:
         label=pl.lit("all"),
     )
     draw_heatmap(figure, cells)
+    figure.axes[0].set_visible(False)  # the strip of classes: here there is only one

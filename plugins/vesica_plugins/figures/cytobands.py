@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from vesica_plugins.figures.style import BLUE, GREY, VERMILION
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-CHANGES = {"gain": (1, "#D55E00"), "loss": (-1, "#0072B2")}
+CHANGES = {"gain": (1, VERMILION), "loss": (-1, BLUE)}
 SIGNIFICANT = -np.log10(0.05)
 
 
@@ -35,7 +37,7 @@ def draw_cytobands(figure: "Figure", frequencies: pl.DataFrame, tests: pl.DataFr
         rows = tests.with_columns(height=-pl.col("fdr").clip(1e-300).log10().fill_null(0))
         _draw_bands(panels[-1], rows, chromosomes, max(rows["height"].to_numpy().max(), 2))
         for level in (SIGNIFICANT, -SIGNIFICANT):
-            panels[-1].axhline(level, color="#444444", linestyle="--", linewidth=0.7)
+            panels[-1].axhline(level, color=GREY, linestyle="--", linewidth=0.7)
         panels[-1].set_title("Difference between the groups (dashed: FDR 0.05)", loc="left")
         panels[-1].set_ylabel("−log10 FDR")
     length, offset = chromosomes.select("length", "offset").to_numpy().T

@@ -6,11 +6,12 @@ import polars as pl
 
 from vesica_plugins.figures.panels import short_names
 from vesica_plugins.figures.scatter import draw_pairs
+from vesica_plugins.figures.style import BLUE, LIGHT_GREY
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PREDICTIVE = {True: ("#0072B2", "predicts held-out lines"), False: ("#BBBBBB", "does not")}
+PREDICTIVE = {True: (BLUE, "predicts held-out lines"), False: (LIGHT_GREY, "does not")}
 
 
 def draw_accuracy(figure: "Figure", models: pl.DataFrame) -> None:

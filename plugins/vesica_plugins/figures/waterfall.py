@@ -6,21 +6,23 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from vesica_plugins.figures import style
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 SEVERAL = "several"
 COLOURS = {
-    "missense": "#009E73",
-    "nonsense": "#D55E00",
-    "frameshift": "#0072B2",
-    "in-frame indel": "#CC79A7",
-    "splice site": "#E69F00",
-    "start or stop lost": "#56B4E9",
-    SEVERAL: "#222222",
+    "missense": style.GREEN,
+    "nonsense": style.VERMILION,
+    "frameshift": style.BLUE,
+    "in-frame indel": style.PURPLE,
+    "splice site": style.ORANGE,
+    "start or stop lost": style.SKY,
+    SEVERAL: style.BLACK,
 }
-UNMUTATED, BARS = "#EEEEEE", "#666666"
+UNMUTATED = "#eeeeee"
 # A narrower panel has no room for its title and its percentages.
 NARROWEST = 0.08
 
@@ -43,7 +45,7 @@ def draw_waterfall(figure: "Figure", calls: pl.DataFrame, samples: pl.DataFrame)
         order = np.lexsort([-burden, *(cells[::-1] == 0)])
         _draw_grid(grid, cells[:, order])
         grid.set_yticks(range(len(genes)), genes if grid is axes[1, 0] else [], style="italic")
-        top.stairs(burden[order], fill=True, color=BARS)
+        top.stairs(burden[order], fill=True, color=style.GREY)
         top.set(xlim=(0, group.height), ylim=(0, ceiling), xticks=[])
         top.set_title(f"{group['label'][0]} ({group.height})", fontsize="medium")
         top.tick_params(labelleft=top is axes[0, 0])
@@ -82,7 +84,9 @@ def draw_burden(figure: "Figure", rows: pl.DataFrame) -> None:
     axes, values = figure.subplots(), rows["value"].to_numpy()
     axes.scatter(np.arange(1, len(values) + 1), values, s=8, linewidths=0, clip_on=False)
     median = float(np.median(values))
-    axes.axhline(median, color=BARS, linestyle="--", linewidth=1, label=f"median {median:.3g}")
+    axes.axhline(
+        median, color=style.GREY, linestyle="--", linewidth=1, label=f"median {median:.3g}"
+    )
     axes.set_yscale("symlog", linthresh=1)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.set(xlabel="Samples", ylabel="Non-synonymous mutations per Mb")

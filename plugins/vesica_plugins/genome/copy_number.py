@@ -71,7 +71,7 @@ def gene_copy_number(cohort: Cohort) -> Matrix:
         starts, ends = starts + shift, ends + shift
     values = mean_log_ratios(cohort, segments, starts, ends)
     matrix = Matrix(genes["symbol"].to_list(), cohort.samples, values)
-    return matrix.keep(~np.isnan(values).all(axis=1))
+    return matrix.keep(np.isfinite(values).sum(axis=1) > 0)
 
 
 def build_shift(library: Library, genome: str, places: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -43,7 +43,7 @@ def grouping_of(tested: Cohort, groups: str | None) -> pl.Series:
     labels = tested.groups(groups)
     if labels.drop_nulls().n_unique() < 2:
         raise NotApplicableError(
-            f"The patients of {tested.name} who have these data are not in two groups of {groups!r}."
+            f"The tested patients of {tested.name} are not in two groups of {groups!r}."
         )
     return labels
 

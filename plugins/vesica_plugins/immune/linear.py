@@ -32,7 +32,7 @@ def check_signature(name: str, signature: Matrix) -> Matrix:
     if values.shape[1] < 2 or len(values) <= values.shape[1]:
         fault = "needs at least two cell types, and more genes than cell types"
     elif np.isnan(values).any():
-        fault = f"lacks a value for {signature.features[np.isnan(values).any(axis=1).argmax()]}"
+        fault = f"lacks a value for {signature.features[int(np.argwhere(np.isnan(values))[0, 0])]}"
     elif values.min() < 0 or values.max() < 50:
         fault = f"runs from {values.min():.3g} to {values.max():.3g}, which is not a linear scale"
     else:

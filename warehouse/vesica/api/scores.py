@@ -12,7 +12,7 @@ from vesica.analysis import Result, Step
 from vesica.cohort import Cohort
 from vesica.errors import VesicaError
 from vesica.tables import SAMPLE_SCORES
-from vesica_etl.formats.numbers import NO_NUMBER, to_numbers
+from vesica_etl.formats.numbers import NO_NUMBER, parse_numbers
 from vesica_etl.formats.table import LINE, find_column, read_table
 from vesica_etl.harmonize.sample_ids import (
     PATIENT_LENGTH,
@@ -36,6 +36,7 @@ def load_scores(
     *,
     name: str | None = None,
     columns: Sequence[str] = (),
+    skip: Sequence[str] = (),
     id_column: str | None = None,
     sheet: str | None = None,
     citation: str | None = None,
@@ -50,7 +51,8 @@ def load_scores(
     subjects = warehouse.library.cohort(cohort)
     table = read_table(path, sheet=sheet, numbered=True)
     table, id_column = _one_row_a_sample(table, subjects, id_column, path.name)
-    values, words = _numbers(table.drop(id_column), columns, path.name)
+    skipped = [_column(table.drop(LINE, strict=False).columns, name, path.name) for name in skip]
+    values, words = _numbers(table.drop(id_column, *skipped), columns, path.name)
     ids = table[id_column].fill_null("")
     pairs = _rows_of_samples(ids.to_list(), subjects)
     _refuse_contradictions(ids, values, pairs, path.name)
@@ -61,7 +63,7 @@ def load_scores(
     result = Result({SAMPLE_SCORES: scores}, name, summary=_summary(ids, values, pairs, words))
     with path.open("rb") as stream:
         files = {path.name: hashlib.file_digest(stream, "sha256").hexdigest()}
-    options = {"id": id_column, "column": list(columns), "sheet": sheet, "citation": citation}
+    options = {"column": list(columns), "skip": skipped, "sheet": sheet, "citation": citation}
     return warehouse.store("scores", cohort, result, options=options, files=files)
 
 
@@ -120,8 +122,16 @@ def _numbers(
             f"{source} has {len(chosen):,} columns of numbers, and 1 to {MAX_SCORES} can be loaded"
             " as scores: check the file, or choose with --column."
         )
-    lines = table.get_column(LINE, default=None)
-    return pl.DataFrame([to_numbers(table[c], source=source, lines=lines) for c in chosen]), words
+
+    def place(cell: int) -> str:
+        column, row = divmod(cell, table.height)
+        line = f"line {table[LINE][row]}" if LINE in table else f"sample {row + 1}"
+        return f"{source}, {line}, column {chosen[column]!r}"
+
+    # Read together, so that one column's "0,5" tells what another's "1.250" means.
+    numbers = parse_numbers(pl.concat([table[column] for column in chosen]), place)
+    parts = {name: numbers.slice(i * table.height, table.height) for i, name in enumerate(chosen)}
+    return pl.DataFrame(parts), words
 
 
 def _rows_of_samples(ids: list[str], cohort: Cohort) -> pl.DataFrame:
@@ -170,12 +180,13 @@ def _refuse_contradictions(
 def _summary(ids: pl.Series, values: pl.DataFrame, pairs: pl.DataFrame, words: list[str]) -> str:
     unused = ids.filter(~pl.int_range(len(ids), eager=True).is_in(pairs["row"].implode()))
     averaged = pairs.filter(pl.col("sample").is_duplicated())["sample"].n_unique()
-    shown = ", ".join(values.columns[:4]) + (", …" if values.width > 4 else "")
-    sentences = [f"{values.width} scores for {pairs['sample'].n_unique():,} samples: {shown}."]
+    more = values.width - 4
+    shown = ", ".join(values.columns[:4]) + (f" and {more} more" if more > 0 else "")
+    sentences = [f"Loaded for {pairs['sample'].n_unique():,} samples: {shown}."]
     if averaged:
-        sentences.append(f"{averaged} samples had several rows, which were averaged.")
+        sentences.append(f"Samples with several rows, which were averaged: {averaged}.")
     if len(unused):
-        sentences.append(f"{len(unused):,} rows went to no sample, such as {unused[0]!r}.")
+        sentences.append(f"Rows that went to no sample: {len(unused):,}, such as {unused[0]!r}.")
     if words:
         sentences.append(f"Not numbers, and so left out: {', '.join(words[:8])}.")
     return " ".join(sentences)

@@ -18,6 +18,7 @@ def scores(
     column: Annotated[
         list[str] | None, typer.Option(help="A column to load; by default all that are numbers.")
     ] = None,
+    skip: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
     id_column: Annotated[
         str | None,
         typer.Option("--id", help="The column of samples or patients; by default it is found."),
@@ -40,6 +41,7 @@ def scores(
         cohort,
         name=name,
         columns=column or (),
+        skip=skip or (),
         id_column=id_column,
         sheet=sheet,
         citation=citation,
