@@ -47,7 +47,7 @@ class Matrix:
         return replace(self, features=kept, values=self.values[mask])
 
     def grouped(self, labels: Sequence[str | None], how: Literal["sum", "mean"]) -> "Matrix":
-        """One row per label, sorted. Rows labelled None are left out; missing values are skipped."""
+        """One row per label, sorted. Rows labelled None and missing values are left out."""
         members: dict[str, list[int]] = {}
         for row, label in enumerate(labels):
             if label is not None:

@@ -21,6 +21,17 @@ if TYPE_CHECKING:
     from vesica.tables import Table
 
 
+_left_out: dict[str, None] = {}
+
+
+def _leave_out(plugin: str, error: Exception) -> None:
+    """Said once, however often the registry is asked."""
+    message = f"The plugin {plugin} is left out ({error!r}): mend or uninstall it."
+    if message not in _left_out:
+        _left_out[message] = None
+        say(message)
+
+
 @cache
 def plugin_manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("vesica")
@@ -29,7 +40,7 @@ def plugin_manager() -> pluggy.PluginManager:
         try:
             manager.register(entry.load(), entry.value)
         except Exception as error:
-            say(f"The plugin {entry.value} is left out: {type(error).__name__}: {error}")
+            _leave_out(entry.value, error)
     return manager
 
 
@@ -49,7 +60,7 @@ def _modules(hook: str) -> dict[str, str]:
         try:
             folders = importlib.import_module(package).__path__
         except Exception as error:
-            say(f"The plugin {package} is left out: {type(error).__name__}: {error}")
+            _leave_out(package, error)
             continue
         for module in pkgutil.iter_modules(folders):
             if not module.name.startswith("_"):
@@ -117,10 +128,20 @@ def result_tables() -> list["Table"]:
     """The tables of every analysis and study that can be imported."""
     from vesica.tables import SAMPLE_GROUPS, SAMPLE_SCORES
 
-    tables = [SAMPLE_SCORES, SAMPLE_GROUPS]
+    declared = (table for analysis in _importable(say) for table in analysis.tables)
+    return list({id(table): table for table in (SAMPLE_SCORES, SAMPLE_GROUPS, *declared)}.values())
+
+
+def failures() -> list[str]:
+    """Imports everything, and says what could not be."""
+    found: list[str] = []
+    list(_importable(found.append))
+    return [*_left_out, *found]
+
+
+def _importable(on_failure: Callable[[str], None]) -> Iterator["Analysis"]:
     for name in [*analyses(), *(f"study:{study}" for study in studies())]:
         try:
-            tables += load_analysis(name).tables
+            yield load_analysis(name)
         except VesicaError as error:
-            say(str(error))
-    return tables
+            on_failure(str(error))

@@ -45,7 +45,7 @@ def choose(keys: Iterable[VariableKey], kind: Kind, name: str, subset: str) -> V
 
 
 def as_levels(values: pl.Series) -> pl.Series:
-    """Labels as an Enum of the levels present, the reference first: low before high, T2 before T3."""
+    """An Enum of the labels present, the reference first: low before high, T2 before T3."""
     if values.dtype == pl.Boolean:
         values = values.replace_strict({False: "no", True: "yes"}, return_dtype=pl.String)
     labels = values.cast(pl.String)

@@ -35,8 +35,8 @@ _METRIC_NAMES = {
     "c_gain": "Cross-validated gain in C",
     "null_percentile": "Percentile among random signatures",
 }
-_ESTIMATES = """select metric, round((horizon_days / 365.25)::numeric, 2) as years, estimate, ci_low, ci_high,
-    p_value, n, events, coalesce(reason, note) as note
+_ESTIMATES = """select metric, round((horizon_days / 365.25)::numeric, 2) as years,
+    estimate, ci_low, ci_high, p_value, n, events, coalesce(reason, note) as note
 from validation
 where run_id = {run}
 order by metric, horizon_days"""
@@ -47,13 +47,14 @@ from validation_cohorts, lateral (values
     ('with every covariate', n_adjusted)) as flow (step, patients)
 where run_id = {run} and patients is not null"""
 _GROUPS = """select label as "group", n, events, median_days, median_low, median_high,
-    rmst_days as restricted_mean_days, rmst_horizon_days as up_to_day, hazard_ratio, ci_low, ci_high,
-    p_value, reason
+    rmst_days as restricted_mean_days, rmst_horizon_days as up_to_day,
+    hazard_ratio, ci_low, ci_high, p_value, reason
 from km_groups
 where run_id = {run}
 order by position"""
 _SUBGROUPS = """select variable || ' ' || level as label, hazard_ratio, ci_low, ci_high,
-    events || '/' || n || coalesce(', interaction p ' || to_char(interaction_p, 'FM0.000'), '') as note
+    concat(events, '/', n, ', interaction p ' || case when interaction_p < 0.001 then '< 0.001'
+        else to_char(interaction_p, 'FM0.000') end) as note
 from subgroups
 where run_id = {run}
 order by position"""

@@ -40,9 +40,9 @@ def methods_section(query: Query) -> Section:
             f" with at least {rules.EVENTS_TO_POOL} events, were pooled by random effects (REML,"
             " Hartung–Knapp). A signature holds where the 95% interval, with and without that"
             " adjustment, lies above 1. It beats random signatures from an average percentile of"
-            f" {rules.PERCENTILE_TO_BEAT}. It adds to the clinic where the combined likelihood-ratio"
-            " tests give p < 0.05 with a positive coefficient. No answer is given on fewer than"
-            f" {rules.EVENTS_TO_ANSWER} events."
+            f" {rules.PERCENTILE_TO_BEAT}. It adds to the clinic where the combined"
+            " likelihood-ratio tests give p < 0.05 with a positive coefficient. No answer is"
+            f" given on fewer than {rules.EVENTS_TO_ANSWER} events."
         ),
     }
     blocks = [Text(body, title) for title, body in paragraphs.items()]

@@ -27,7 +27,8 @@ _SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, '')) as signatu
     holds, beats_random, adds_to_clinic, cohorts as external_cohorts, events
 from verdicts
 order by {_ORDER}"""
-_FOREST = """select 1 as part, cohort || case when is_pooled then '' else ' (' || role || ')' end as label,
+_FOREST = """select 1 as part,
+    cohort || case when is_pooled then '' else ' (' || role || ')' end as label,
     hazard_ratio, ci_low, ci_high, case when is_pooled then 'cohort' else 'aside' end as kind,
     events || '/' || n || coalesce(', weight ' || round(weight) || '%', ', not pooled') as note
 from verdict_cohorts
@@ -42,7 +43,8 @@ select 3, 'A new cohort', null, prediction_low, prediction_high, 'range', 'predi
 from pooled_estimates
 where {verdict} and metric = 'hazard_ratio' and prediction_low is not null
 order by part, kind, label"""
-_LEFT_OUT = """select cohort, string_agg(distinct concat_ws(' ', endpoint, setting), ', ') as verdicts, reason
+_LEFT_OUT = """select cohort,
+    string_agg(distinct concat_ws(' ', endpoint, setting), ', ') as verdicts, reason
 from verdict_cohorts
 where signature = {signature} and not is_pooled and reason not like '% has no % endpoint %'
 group by cohort, reason

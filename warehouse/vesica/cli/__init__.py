@@ -13,7 +13,7 @@ from vesica.errors import VesicaError
 
 COMMANDS = (
     *("demo", "load", "scores", "drop", "list", "validate", "run", "study"),
-    *("report", "sql", "build", "db"),
+    *("report", "sql", "build", "db", "doctor"),
 )
 
 
@@ -52,6 +52,11 @@ def _for_the_user(error: Exception) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return (
+            f"Your database user may not do this ({error.diag.message_primary}): ask the"
+            " warehouse's owner, who can make you a writer."
+        )
     if isinstance(error, psycopg.Error):
         cause = error.diag.message_primary or str(error).partition("\n")[0]
         return f"PostgreSQL says: {cause}. {error.diag.message_hint or ''}".strip()

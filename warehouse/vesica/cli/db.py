@@ -1,6 +1,8 @@
 """`vesica db`"""
 
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +13,12 @@ from vesica.progress import say
 if TYPE_CHECKING:
     from vesica.db.server import EmbeddedServer
 
-app = typer.Typer(help="The database server: its address, start and stop.", no_args_is_help=True)
+app = typer.Typer(help="The database: its address, users and backups.", no_args_is_help=True)
+
+
+class Role(StrEnum):
+    analyst = "analyst"
+    writer = "writer"
 
 
 def _embedded() -> "EmbeddedServer":
@@ -26,12 +33,17 @@ def _embedded() -> "EmbeddedServer":
 
 
 @app.command()
-def url() -> None:
+def url(
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Of a login for BI tools, which can only read.")
+    ] = False,
+) -> None:
     """Print the address for psql or a BI tool, with its password."""
+    from vesica.db.roles import read_only_address
     from vesica.db.setup import open_warehouse
 
-    open_warehouse().close()
-    print(settings.database_url() or _embedded().url())
+    with open_warehouse() as db:
+        print(read_only_address(db) if read_only else settings.database_url() or _embedded().url())
 
 
 @app.command()
@@ -48,3 +60,78 @@ def start() -> None:
 def stop() -> None:
     """Stop the embedded server."""
     say("The database has stopped." if _embedded().stop() else "The database was not running.")
+
+
+@app.command()
+def backup(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
+) -> None:
+    """Write the whole warehouse to one file."""
+    from vesica.db.backup import back_up
+    from vesica.db.connection import open_connection
+    from vesica.db.setup import has_schema
+
+    if file.exists() and not (replace and file.is_file()):
+        raise VesicaError(f"{file} exists: name a new file, or add --replace to overwrite a file.")
+    with open_connection() as db:
+        if not has_schema(db):
+            raise VesicaError("There is no warehouse here to back up: check VESICA_HOME.")
+        back_up(db, file)
+    print(file.absolute())
+
+
+@app.command()
+def restore(
+    file: Path,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Put it in the place of what the warehouse holds.")
+    ] = False,
+) -> None:
+    """Bring a backup back, whole or not at all."""
+    from vesica.db.connection import open_connection
+    from vesica.db.setup import restore_backup
+
+    with open_connection() as db:
+        restore_backup(db, file, replace)
+    say(f"Restored {file}.")
+
+
+@app.command()
+def add_user(
+    name: str,
+    role: Annotated[
+        Role, typer.Option(help="An analyst reads; a writer also loads and runs.")
+    ] = Role.analyst,
+) -> None:
+    """Give someone a login and a schema of their own.
+
+    It prints their address. For an existing user, it sets the role and a new password.
+    """
+    from vesica.db import roles
+    from vesica.db.setup import open_warehouse
+
+    with open_warehouse() as db:
+        print(roles.add_user(db, name, role.value))
+
+
+@app.command()
+def remove_user(name: str) -> None:
+    """Take a login away. The user's tables stay."""
+    from vesica.db import roles
+    from vesica.db.setup import open_warehouse
+
+    with open_warehouse() as db:
+        roles.remove_user(db, name)
+    say(f"{name} can no longer log in.")
+
+
+@app.command()
+def users() -> None:
+    """List the users and their roles."""
+    from vesica.cli.output import print_rows
+    from vesica.db import roles
+    from vesica.db.setup import open_warehouse
+
+    with open_warehouse() as db:
+        print_rows(["user", "role"], roles.users(db))

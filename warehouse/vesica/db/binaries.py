@@ -32,12 +32,13 @@ def server_folder(remembered: Path | None, major: int | None, run_as: dict[str, 
     return _install(major or INSTALLED_MAJOR)
 
 
-def client_program(name: str, at_least: int) -> Path:
-    """`pg_dump` or `pg_restore`, which must be no older than the server."""
-    for folder in _candidates():
-        if _major(folder / name, {}) >= at_least:
+def client_program(name: str, major: int) -> Path:
+    """Of the server's version: an older one refuses, and a newer one writes SQL that it lacks."""
+    on_path = [Path(found).parent] if (found := shutil.which(name)) else []
+    for folder in [*_candidates(), *on_path]:
+        if _major(folder / name, {}) == major:
             return folder / name
-    return _install(max(at_least, INSTALLED_MAJOR)) / name
+    return _install(major) / name
 
 
 def _candidates() -> Iterator[Path]:

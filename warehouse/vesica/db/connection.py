@@ -15,6 +15,8 @@ from vesica.errors import VesicaError
 Connection = psycopg.Connection[Any]
 
 SEARCH_PATH = "marts, results"
+# An analyst has a schema of their own name, where their tables go. For others this is no change.
+OWN_SCHEMA_FIRST = f'"$user", {SEARCH_PATH}'
 _WRITE_LOCK, _SETUP_LOCK = 0x7665_0001, 0x7665_0002
 
 
@@ -23,7 +25,7 @@ def open_connection(url: str | None = None) -> Connection:
     url = url or settings.database_url()
     db = _connect_outside(url) if url else EmbeddedServer(settings.home()).connect()
     # Compiling a query costs more than any of these takes; a prepared plan ignores the cohort.
-    db.execute(f"set search_path = {SEARCH_PATH}; set jit = off; set client_encoding = 'UTF8'")
+    db.execute(f"set search_path = {OWN_SCHEMA_FIRST}; set jit = off; set client_encoding = 'UTF8'")
     db.prepare_threshold = None
     return db
 

@@ -6,6 +6,7 @@ from psycopg import sql
 
 from vesica.db import dbt
 from vesica.db.connection import Connection, writing
+from vesica.db.roles import check_owner
 from vesica.errors import VesicaError
 from vesica.tables import Table
 
@@ -31,6 +32,7 @@ def create_tables(db: Connection, tables: Iterable[Table]) -> None:
     existing = existing_tables(db)
     if not any(_missing_columns(table, existing.get(table.name, {})) for table in declared):
         return
+    check_owner(db, "add a plugin's result tables, by `vesica build`")
     with writing(db):
         db.execute("set local lock_timeout = '60s'")
         for table in declared:

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from vesica.db import dbt
+from vesica.db import dbt, roles
 from vesica.db.connection import SEARCH_PATH, Connection, open_connection, scalar, setting_up
 from vesica.errors import VesicaError
 from vesica.progress import say
@@ -26,8 +26,12 @@ def revisions() -> list[str]:
     return sorted(path.name.split("_")[0] for path in MIGRATIONS.glob("versions/*_*.py"))
 
 
+def has_schema(db: Connection) -> bool:
+    return bool(scalar(db, "select to_regclass('core.alembic_version')"))
+
+
 def stored_revision(db: Connection) -> str | None:
-    if not scalar(db, "select to_regclass('core.alembic_version')"):
+    if not has_schema(db):
         return None
     revision: str | None = scalar(db, "select version_num from core.alembic_version")
     if revision and revision not in revisions():
@@ -53,11 +57,14 @@ def is_ready(db: Connection) -> bool:
 def build(db: Connection, with_tests: bool) -> str:
     """Call it under `setting_up`. Returns dbt's account."""
     from vesica import registry
-    from vesica.db import migrate
+    from vesica.db import backup, migrate
     from vesica.db.result_tables import create_tables
 
+    roles.check_owner(db, "bring it up to date with this version of vesica, by `vesica build`")
     say("Building the warehouse's tables and views")
-    if stored_revision(db) != revisions()[-1]:
+    if (revision := stored_revision(db)) != revisions()[-1]:
+        if revision:
+            backup.back_up_before(db, "upgrade")
         migrate.upgrade(db)
     _keep_search_path(db)
     create_tables(db, registry.result_tables())
@@ -68,6 +75,18 @@ def build(db: Connection, with_tests: bool) -> str:
         [_MARTS_KEY, _fingerprint()],
     )
     return account
+
+
+def restore_backup(db: Connection, path: Path, replace: bool) -> None:
+    from vesica.db import backup
+
+    with setting_up(db):
+        backup.restore(db, path, replace, revisions())
+        _keep_search_path(db)
+        if not is_ready(db):
+            build(db, with_tests=False)
+        roles.grant_again(db)
+        db.execute("analyze")
 
 
 def _keep_search_path(db: Connection) -> None:

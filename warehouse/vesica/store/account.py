@@ -8,7 +8,7 @@ from psycopg.rows import dict_row
 from vesica.db.connection import Connection
 
 Row = dict[str, Any]
-_EXAMPLES = 3
+_EXAMPLES, _REASONS = 3, 20
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ class Account:
         ]
         lines += [f"  shares {r['patients']:,} patients with {r['other']}" for r in self.shared]
         if self.left_out:
-            lines += ["  left out (see `exclusions`):", *map(_left_out, self.left_out)]
+            lines += ["  left out (see `exclusions`):", *map(_left_out, self.left_out[:_REASONS])]
+        if len(self.left_out) > _REASONS:
+            lines.append(f"    and for {len(self.left_out) - _REASONS} more reasons")
         return lines
 
 
@@ -56,7 +58,7 @@ def _layer(row: Row) -> str:
 
 
 def _left_out(row: Row) -> str:
-    what = row["kind"] + ("" if row["items"] == 1 else "s")
+    what = row["kind"].replace("row", "item") + ("" if row["items"] == 1 else "s")
     scope = f" ({row['endpoints']})" if row["endpoints"] else ""
     examples = ", ".join(row["examples"]) + (", …" if row["items"] > _EXAMPLES else "")
     return f"    {row['items']:,} {what}{scope}: {row['reason']} [{examples}]"
@@ -86,7 +88,8 @@ def account(db: Connection, cohort: str) -> Account:
                 from marts.exclusions where cohort = %(cohort)s group by 1, 2, 3)
             select kind, reason, items, examples,
                 string_agg(endpoint, ', ' order by endpoint) as endpoints
-            from counted group by 1, 2, 3, 4 order by 1, 3 desc, 2, 5"""
+            from counted group by 1, 2, 3, 4
+            order by array_position(array['patient', 'sample', 'feature'], kind), 3 desc, 2, 5"""
         ),
         rows(
             """select other_cohort as other, count(distinct patient) as patients

@@ -614,3 +614,15 @@ def upgrade() -> None:
     op.execute("alter table core.matrix_rows alter vals set statistics 0")
     for schema in ("staging", "marts", "history", "results"):
         op.execute(f"create schema if not exists {schema}")
+    # Only a table's owner may analyze it, and a writer's load must.
+    op.execute(
+        """create function core.refresh_statistics(tables text[]) returns void
+        language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+        declare name text;
+        begin
+            foreach name in array tables loop
+                execute format('analyze core.%I', name);
+            end loop;
+        end $$"""
+    )
+    op.execute("revoke execute on function core.refresh_statistics from public")

@@ -1,0 +1,1 @@
+"""Analyses that the tests register, as an outside plugin would."""

@@ -1,0 +1,3 @@
+"""Fails on import."""
+
+raise RuntimeError("a missing licence server")

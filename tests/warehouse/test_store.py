@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import psycopg
+import pytest
+
+from tests.warehouse.datasets import dataset, load
+from vesica.dataset import Measured
+from vesica.errors import VesicaError
+from vesica.matrix import Matrix
+from vesica.models import FrozenModel
+
+
+@pytest.mark.parametrize("samples", [1, 480, 481, 1000])
+def test_a_matrix_comes_back_whole_in_python_and_in_sql(warehouse, samples):
+    random = np.random.default_rng(samples)
+    genes = [f"G{i}" for i in range(20)] + ["ΔNp63", "O'GENE"]
+    values = random.normal(6, 2, (len(genes), samples)).astype(np.float32)
+    values[random.random(values.shape) < 0.1] = np.nan
+    load(warehouse, dataset(n=samples, genes=genes, values=values))
+    some = ["O'GENE", "G3", "O'GENE"]
+    assert np.array_equal(
+        warehouse.library.cohort("lab").genes(some).values, values[[21, 3, 21]], equal_nan=True
+    )
+    whole = warehouse.library.cohort("lab").matrix()
+    assert np.array_equal(whole.rows(genes).values, values, equal_nan=True)
+    long = warehouse.query("select value from expression where symbol = 'ΔNp63' order by sample")
+    assert long["value"].null_count() == np.isnan(values[20]).sum()
+    assert np.array_equal(long["value"].to_numpy().astype(np.float32), values[20], equal_nan=True)
+
+
+def test_the_same_data_in_another_order_changes_nothing(warehouse):
+    first = dataset()
+    matrix = first.layers["expression"].matrix
+    turned = Matrix(matrix.features[::-1], matrix.samples[::-1], matrix.values[::-1, ::-1])
+    again = replace(
+        first, layers={"expression": Measured(turned, "log2")}, survival=first.survival.reverse()
+    )
+    assert load(warehouse, first) == "loaded"
+    before = warehouse.query("select loaded_at, matrix_id from cohorts, core.matrices")
+    assert load(warehouse, again) == "unchanged"
+    assert warehouse.query("select loaded_at, matrix_id from cohorts, core.matrices").equals(before)
+
+
+def test_other_data_needs_replace_and_a_failed_load_leaves_the_earlier_cohort(warehouse):
+    load(warehouse, dataset())
+    everything = "select * from expression join analysis_set using (cohort, sample) order by 2, 3"
+    before = warehouse.query(everything)
+    with pytest.raises(VesicaError, match="--replace"):
+        load(warehouse, dataset(seed=1))
+    broken = dataset(seed=1, sequenced=pl.DataFrame({"sample": ["no such sample"]}))
+    with pytest.raises(psycopg.errors.ForeignKeyViolation):
+        load(warehouse, broken, replace=True)
+    assert warehouse.query(everything).equals(before)
+    assert load(warehouse, dataset(n=5), replace=True) == "replaced"
+    assert warehouse.query(everything).height == 5 * 3
+
+
+def test_a_model_comes_back_exactly_and_its_earlier_version_is_kept(warehouse):
+    document = {"kind": "test", "title": "t", "weights": [0.1, 1e-300, 1e22]}
+    model = FrozenModel("mine", document, {"layer": np.eye(2, dtype=np.float32)})
+    warehouse.save_model(FrozenModel("mine", {"kind": "test", "title": "earlier"}))
+    warehouse.save_model(model)
+    assert warehouse.library.model("mine").checksum == model.checksum
+    stored = warehouse.query("select title, is_current from frozen_models order by title")
+    assert stored.rows() == [("earlier", False), ("t", True)]
+    with pytest.raises(VesicaError, match="published"):
+        warehouse.save_model(FrozenModel("pyroptosis-6", document))
