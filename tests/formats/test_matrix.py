@@ -77,6 +77,7 @@ def test_random_values_come_back_exactly_across_blocks(saved, tmp_path, tiny_blo
         ("gene,S1,S2\nA,1,2\nB,3,4\nC,5", "line 4: 2 cells under a header of 3"),
         ("gene,S1,S1\nA,1,2\n", "2 columns named 'S1'"),
         ("gene,S1,,S3\nA,1,2,3\n", "column 3 has values but no name"),
+        ("gene,S1,S2\nA,<0.1,1\nB,<0.1,2\n", "line 2, column 'S1': '<0.1' is not a number"),
         ("gene,S1,S2\n", "no rows"),
         ("gene,type\nA,coding\n", "no columns of numbers"),
         ("S1,S2\n1.5,2\n2.5,3\n", "'S1' does not name the features"),

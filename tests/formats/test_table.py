@@ -37,6 +37,7 @@ SAVED_AS = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "short row": CLEAN.replace("58,", "58"),
     "units": CLEAN.replace("P1", ",years,\nP1"),
+    "two files joined": CLEAN.replace("P3", "id,age,note\nP3"),
     "totals": CLEAN + "Total,123,\n",
     "footnote": CLEAN + "\nAges are at surgery\n",
     "words for missing": CLEAN.replace("NA", "[Not Available]"),
@@ -67,6 +68,22 @@ def test_parquet_is_read_as_text_with_the_index_of_pandas_first(saved):
 def test_r_leaves_out_the_cell_above_the_row_names(saved):
     found = read_table(saved('"sex","stage"\n"P1","m","T2"\n"P2","f","T1"\n'))
     assert found.row(0, named=True) == {"column_1": "P1", "sex": "m", "stage": "T2"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,age,,,\nP1,5,x,y,z\nP2,6,u,v,w\n",
+        "id,sex,age\n\nP1,m,old\nP2,f,5\n",
+        "sex,age\nP1,m,unknown\nP2,f,5\n",
+        "# id,sex\nP1,m\nP2,f\n",
+        "Patient:,Age:\nP1,5\nP2,6\n",
+        "id,age\n# 1,5\n# 2,6\n",
+        "id,age\nSample 1,5\n\nSample 2,\n",
+    ],
+)
+def test_no_patient_is_taken_for_a_header_a_comment_or_a_footnote(saved, text):
+    assert read_table(saved(text)).height == 2
 
 
 def test_repeated_headers_and_odd_ids_are_all_kept(saved):

@@ -1,6 +1,7 @@
 """A run of a table's rows. Large files are read a block at a time, so that memory stays flat."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TextIO
@@ -116,7 +117,7 @@ def tidy(columns: pl.Expr) -> pl.Expr:
 
 
 def _rest_of_quoted_cell(stream: TextIO) -> str:
-    lines = []
+    lines: list[str] = []
     while len(lines) < 1000 and (line := stream.readline()):
         lines.append(line)
         if line.count('"') % 2:
@@ -129,4 +130,4 @@ def _is_remark(row: Row, width: int) -> bool:
     first = row[0].lstrip()
     if not first.startswith(("#", "```")):
         return False
-    return len(row) != width or first.startswith("# ") or not any(row[1:])
+    return len(row) != width or not any(row[1:]) or bool(re.match(r"#\s+\D", first))

@@ -15,12 +15,14 @@ _LABEL = re.compile(
     r"(gene|probe|probeset|feature|locus|tracking|transcript)?"
     r"(id|ids|idref|name|symbol|type|biotype|status|description|title)?"
     r"|(entrez|ncbi|ensembl|hgnc|hugo)(gene)?(id|symbol)?|entitystableid|compositeelementref"
-    r"|(gene|exon|transcript|eff|effective)?length|width|gccontent"
+    r"|(gene|exon|transcript|eff|effective)?length|width|gccontent|mean|average|median|total"
     r"|chr|chrom|chromosome|seqnames|cytoband|strand|(chrom|gene)?(start|end|stop)(position)?"
 )
 _IDS = re.compile(r"(gene|symbol|id|probe|gene.?name)$", re.IGNORECASE)
 _FRACTION = re.compile(r"-?\d+\.\d*[1-9]\d*")
-_NUMERAL = re.compile(r"[-+−]?([\d.,'’\s]*\d[\d.,]*([eE][-+]?\d+)?|inf|infinity)", re.IGNORECASE)
+_NUMERAL = re.compile(
+    r"[<>≤≥]?[-+−]?([\d.,'’\s]*\d[\d.,]*([eE][-+]?\d+)?|inf|infinity)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

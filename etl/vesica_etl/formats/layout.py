@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from vesica_etl.formats.numbers import MISSING
+from vesica_etl.formats.numbers import NO_NUMBER
 
 Row = list[str]
 
@@ -51,7 +51,8 @@ def find_header(rows: Sequence[Row]) -> int:
     width = max([usual, *(_filled(rows[i]) for i in table if _is_words(rows[i]))])
     found = next(i for n, i in enumerate(table) if not _is_title(rows, table[n:], width))
     above = rows[found - 1] if found else []
-    if _filled(above) >= width and _is_comment(above) and _has_number(rows[found]):
+    is_data = _is_data(rows[found], [rows[i] for i in table if i > found])
+    if _filled(above) >= width and _is_comment(above) and is_data:
         return found - 1  # "#id  gene  chrom": the header itself is marked as a comment
     return found
 
@@ -85,21 +86,36 @@ def _is_title(rows: Sequence[Row], rest: Sequence[int], width: int) -> bool:
     """Whether the first of the remaining rows stands above the header."""
     if len(rest) == 1:
         return False
-    row, following = rows[rest[0]], rows[rest[1]]
-    filled = _filled(row)
-    if row[0].strip().endswith(":") and filled <= 2:
-        return True
-    names_follow = _is_words(following) and _filled(following) >= max(filled, width - 1)
-    numbers_follow = any(_has_number(rows[i]) for i in rest[2:])
-    if names_follow and numbers_follow and not _filled(rows[rest[0] + 1]):
+    row, following, *later = (rows[i] for i in rest)
+    filled, label = _filled(row), row[0].strip()
+    if filled <= 2 and label.endswith(":") and not "".join(row[1:]).strip().endswith(":"):
+        return True  # "Exported:, 2024-01-31"
+    is_set_apart = not _filled(rows[rest[0] + 1])
+    names_follow = not _is_data(following, later) and _filled(following) >= max(filled, width - 1)
+    numbers_follow = any(map(_has_number, later))
+    if names_follow and numbers_follow and is_set_apart:
         return True
     if filled >= width:
         return False
-    if filled == width - 1:  # a header with no cell above the row names, or a narrow table's title
-        if filled == 1 and row[0].strip():
-            return not _has_number(following) or " " in row[0].strip()
-        return names_follow and numbers_follow and bool(row[0].strip())
+    if filled == 1 and label:  # unless it is R's header over a single column
+        return width > 2 or not _has_number(following) or " " in label
+    if filled == width - 1:  # unless the cell above the row names is absent or empty
+        return names_follow and numbers_follow and bool(label)
+    if _is_words(row) and not is_set_apart and _filled(following) >= width - 1:
+        return names_follow  # or else a header that leaves some columns unnamed
     return filled * 2 <= width or names_follow
+
+
+def _is_data(row: Row, later: Sequence[Row]) -> bool:
+    """Names are words that do not come again below, and ids are numbered alike."""
+    if not _is_words(row):
+        return True
+    if not later:
+        return False
+    shapes = {re.sub(r"\d+", "0", cells[0].strip()) for cells in (row, later[0])}
+    pairs = (pair for other in later[:5] for pair in zip(row, other, strict=False))
+    repeats = sum(bool(ours.strip()) and ours == theirs for ours, theirs in pairs)
+    return (len(shapes) == 1 and "0" in shapes.pop()) or repeats > len(row)
 
 
 def _filled(row: Row) -> int:
@@ -116,4 +132,4 @@ def _has_number(row: Row) -> bool:
 
 def _is_words(row: Row) -> bool:
     cells = (cell.strip() for cell in row)
-    return not any(_NUMBER.fullmatch(cell) or cell.lower() in MISSING for cell in cells if cell)
+    return not any(_NUMBER.fullmatch(cell) or cell.lower() in NO_NUMBER for cell in cells if cell)

@@ -1,5 +1,6 @@
 """Any table as text: CSV, TSV, Excel or Parquet, gzipped or not, as people save them."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +13,7 @@ from vesica_etl.formats.layout import unique_names
 __all__ = ["LINE", "TOTAL", "collect_table", "find_column", "read_table"]
 
 MAX_CELLS = 50_000_000
+_SENTENCE = re.compile(r"^[*†]|: |\S+ \S+ \S")
 TOTAL = r"(?i)^(grand )?(totals?|sum)\s*:?$"
 
 
@@ -40,6 +42,9 @@ def collect_table(grid: Grid) -> pl.DataFrame:
         parts.append(block.cells().with_columns(tidy(pl.exclude(LINE))))
         _check_size(grid, sum(part.height for part in parts))
     table = pl.concat(parts).filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+    # Files joined end to end repeat their header.
+    cells = (pl.nth(i).eq_missing(name or None) for i, name in enumerate(grid.header[:20]))
+    table = table.filter(~pl.all_horizontal(cells)) if any(grid.header[1:20]) else table
     table = table.head(_rows_above_footer(table))
     if grid.header[0] and table.height > 1 and _gives_units(table.drop(LINE)):
         table = table.slice(1)
@@ -78,7 +83,7 @@ def _rows_above_footer(table: pl.DataFrame) -> int:
     end = start = table.height
     while cells.width > 1 and start > 1:
         first, *others = cells.row(start - 1)
-        if any(others) or " " not in (first or ""):
+        if any(others) or not _SENTENCE.search(first or ""):
             break
         start -= 1
         if lines[start] - lines[start - 1] > 1:
