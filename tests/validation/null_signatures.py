@@ -33,11 +33,10 @@ def null_rates(signatures: int, *, mixed: bool) -> dict[str, float]:
         for setting in {row["setting"] for row in rows}:
             of_setting = [row for row in rows if row["setting"] == setting]
             judge(found, {"setting": setting}, of_setting, defaultdict(set))
-        verdicts = found.frame(VERDICTS)
-        seen["said to hold"].append((verdicts["holds"] == "yes").any())
-        seen["pooled hazard ratio covers"] += list(
-            (verdicts["ci_low"] < 1) & (verdicts["ci_high"] > 1)
-        )
+        verdicts = found.frames(VERDICTS)[VERDICTS]
+        seen["said to hold"].append("yes" in verdicts["holds"].to_list())
+        intervals = verdicts["ci_low", "ci_high"].rows()
+        seen["pooled hazard ratio covers"] += [low < 1 < high for low, high in intervals if low]
         for row in rows:
             seen["hazard ratio covers"].append(abs(row["log_hr"]) < Z95 * row["log_hr_se"])
             seen["C covers"].append(abs(row["c_index"] - 0.5) < Z95 * row["c_index_se"])

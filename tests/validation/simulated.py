@@ -9,6 +9,7 @@ from vesica.cohort import Cohort
 from vesica.layer import Layer
 from vesica.library import Library
 from vesica.matrix import Matrix
+from vesica.on_demand import OnDemand
 from vesica_plugins.analyses.validate import validate
 from vesica_plugins.analyses.verdict import verdict
 from vesica_plugins.signatures.signature import Signature, Term, Training
@@ -100,7 +101,7 @@ class Memory:
         result = validate(self.library.cohort(cohort), signature=signature, **options)
         self.count += 1
         run = {"cohort": cohort, "endpoint": "os", "variant": result.variant, "run_id": self.count}
-        tables = {table: table.conform(rows, **run) for table, rows in result.tables.items()}
+        tables = OnDemand(result.tables, lambda table: table.conform(result.tables[table], **run))
         self.runs[cohort, signature, result.variant] = tables
         return tables
 

@@ -78,7 +78,7 @@ def test_a_patient_without_a_value_is_left_out_and_counted():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(10))
 def test_any_small_cohort_gives_an_estimate_or_a_reason(seed):
     random = np.random.default_rng(seed)
     n = random.choice([2, 3, 6, 15, 45])

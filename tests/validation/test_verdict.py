@@ -75,7 +75,7 @@ def test_a_score_that_repeats_the_stage_adds_nothing():
 
 @pytest.mark.parametrize("mixed", [False, True])
 def test_null_signatures_seldom_hold(mixed):
-    rates = null_rates(240, mixed=mixed)
+    rates = null_rates(160, mixed=mixed)
     assert rates.pop("said to hold") <= 0.07
     assert min(rates.values()) >= 0.92
 

@@ -55,7 +55,7 @@ def compare(cohort: Cohort, options: Options) -> Result:
     common = {"subset": cohort.subset, "n": len(cohort), "events": event.sum()}
     _ranks(found, c_of, common)
     _differences(found, c_of, common)
-    tables = {table: found.frame(table) for table in _TABLES}
+    tables = found.frames(*_TABLES)
     return Result(tables, summary=f"{tables[SIGNATURE_RANKS].height} compared: see `leaderboard`.")
 
 

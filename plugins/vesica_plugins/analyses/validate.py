@@ -7,8 +7,6 @@ runs this on every cohort and adds the verdict.
 
 import math
 
-import polars as pl
-
 from vesica import variants
 from vesica.analysis import Result, analysis
 from vesica.cohort import Cohort
@@ -17,7 +15,7 @@ from vesica_plugins.validation.chance import random_scores
 from vesica_plugins.validation.covariates import is_follow_up
 from vesica_plugins.validation.discrimination import discrimination
 from vesica_plugins.validation.evidence import FOLLOW_UP, evidence
-from vesica_plugins.validation.findings import Findings, Row, frame_of
+from vesica_plugins.validation.findings import Findings, Row
 from vesica_plugins.validation.groups import compare_groups
 from vesica_plugins.validation.nomogram import nomogram
 from vesica_plugins.validation.options import CUTOFF_VARIANT, Options
@@ -34,22 +32,17 @@ def validate(cohort: Cohort, options: Options) -> Result:
     followed = cohort.analysable(options.endpoint)
     subject = find_subject(cohort, options)
     patients = Analysed.of(cohort, subject, options.endpoint)
-    split, found = split_patients(subject, patients, options), Findings()
+    split, found = split_patients(subject, patients, options), Findings(signature=subject.name)
     head = _assess(found, subject, patients, split, options)
     head["n_loaded"] = characteristics(found, patients, options.endpoint)
     head |= {"n_selected": len(cohort), "n_with_outcome": len(followed)}
     head["note"] = "; ".join([*_cautions(subject, patients), *found.notes]) or None
     found.row(VALIDATION_COHORTS, head | _description(subject, patients, split))
-    tables = {table: found.frame(table) for table in TABLES}
-    common = {"role": subject.role, **patients.size}
-    tables[VALIDATION] = frame_of(VALIDATION, [common | row for row in found.metrics])
-    named = pl.lit(subject.name).alias("signature")
+    for row in found.metrics:
+        found.row(VALIDATION, {"role": subject.role, **patients.size} | row)
     is_frozen = options.cutoff == "frozen" or subject.kind == "grouping"
     return Result(
-        {
-            table: rows.with_columns(named) if rows.height else rows
-            for table, rows in tables.items()
-        },
+        found.frames(*TABLES),
         name=subject.name,
         variant=variants.combined(
             subject.scored.variant if subject.scored else "",

@@ -32,7 +32,7 @@ class Options(BaseOptions):
 
 @pooled_analysis(tables=_TABLES)
 def verdict(cohorts: list[Cohort], options: Options) -> Result:
-    evidence, found = _evidence(cohorts, options), Findings()
+    evidence, found = _evidence(cohorts, options), Findings(signature=options.signature)
     validated = set(evidence["cohort"])
     patients = {cohort.name: patient_keys(cohort) for cohort in cohorts if cohort.name in validated}
     for values, rows in evidence.sort(*_APART, "cohort").group_by(_APART, maintain_order=True):
@@ -41,20 +41,12 @@ def verdict(cohorts: list[Cohort], options: Options) -> Result:
         if cohort.name not in validated:
             row = {"cohort": cohort.name, "is_simulated": cohort.is_simulated, "variant": ""}
             found.row(VERDICT_COHORTS, row, is_pooled=False, reason=_why_absent(cohort, options))
-    named = pl.lit(options.signature).alias("signature")
-    tables = {table: found.frame(table) for table in _TABLES}
+    tables = found.frames(*_TABLES)
     lines = [
         f"{', '.join(filter(None, [setting, 'simulated' * is_simulated, variant]))}: {reason}"
         for is_simulated, variant, setting, reason in tables[VERDICTS][*_APART, "reason"].rows()
     ]
-    return Result(
-        {
-            table: rows.with_columns(named) if rows.height else rows
-            for table, rows in tables.items()
-        },
-        name=options.signature,
-        summary="\n".join(lines),
-    )
+    return Result(tables, name=options.signature, summary="\n".join(lines))
 
 
 def _evidence(cohorts: list[Cohort], options: Options) -> pl.DataFrame:

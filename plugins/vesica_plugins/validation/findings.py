@@ -33,23 +33,15 @@ def ratio_metric(log_ratio: Estimate) -> Row:
     return ratio(log_ratio, "estimate") | {"se": log_ratio.se}
 
 
-def frame_of(table: Table, rows: list[Row]) -> pl.DataFrame:
-    """Only the columns that the rows name, so that the runner fills in the rest."""
-    schema, names = table.schema, dict.fromkeys(name for row in rows for name in row)
-    columns = {name: [_python(row.get(name)) for row in rows] for name in names}
-    return pl.DataFrame(columns, {name: schema[name] for name in names}, strict=False)
-
-
-def _python(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
-
-
 class Findings:
-    def __init__(self) -> None:
+    """`constants` go into every row of every table."""
+
+    def __init__(self, **constants: str) -> None:
         self.metrics: list[Row] = []
         self.notes: list[str] = []
-        self._rows: dict[Table, list[Row]] = defaultdict(list)
-        self._frames: dict[Table, list[pl.DataFrame]] = defaultdict(list)
+        self._constants = constants
+        self._columns: dict[Table, dict[str, list[Any]]] = defaultdict(dict)
+        self._heights: dict[Table, int] = defaultdict(int)
 
     def metric(self, name: str, values: Row | None = None, **more: Any) -> None:
         """A row of `validation`. Its `reason` is kept only where there is no estimate."""
@@ -64,17 +56,29 @@ class Findings:
         self.metrics.append(row)
 
     def row(self, table: Table, values: Row | None = None, **more: Any) -> None:
-        self._rows[table].append({**(values or {}), **more})
+        self.columns(table, **{**(values or {}), **more})
 
     def columns(self, table: Table, **columns: Any) -> None:
         """Many rows at once: arrays, and single values that hold for all."""
-        frame = pl.DataFrame({name: _python(values) for name, values in columns.items()})
-        self._frames[table].append(frame)
+        given = {name: _python(value) for name, value in (self._constants | columns).items()}
+        height = next((len(value) for value in given.values() if isinstance(value, list)), 1)
+        stored = self._columns[table]
+        for name in given.keys() - stored.keys():
+            stored[name] = [None] * self._heights[table]
+        for name, column in stored.items():
+            value = given.get(name)
+            column += value if isinstance(value, list) else [value] * height
+        self._heights[table] += height
 
-    def frame(self, table: Table) -> pl.DataFrame:
-        frames = self._frames[table]
-        return (
-            pl.concat(frames, how="vertical_relaxed")
-            if frames
-            else frame_of(table, self._rows[table])
-        )
+    def frames(self, *tables: Table) -> dict[Table, pl.DataFrame]:
+        """Only the columns that were given, so that the runner fills in the rest."""
+        frames = {}
+        for table in tables:
+            columns = self._columns[table]
+            schema = {name: kind for name, kind in table.schema.items() if name in columns}
+            frames[table] = pl.DataFrame(columns, schema)
+        return frames
+
+
+def _python(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value

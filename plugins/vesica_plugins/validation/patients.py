@@ -22,7 +22,7 @@ _NOTHING = "–"
 
 
 def patient_rows(found: Findings, subject: Subject, patients: Analysed, split: Split) -> None:
-    names = patients.cohort.patients["patient"]
+    names = patients.cohort.patients["patient"].to_list()
     position = patients.score.argsort(kind="stable").argsort()
     found.columns(
         VALIDATION_PATIENTS,
@@ -43,9 +43,9 @@ def patient_rows(found: Findings, subject: Subject, patients: Analysed, split: S
         z_scores = (values - values.mean(axis=1)[:, None]) / values.std(axis=1, ddof=1)[:, None]
     found.columns(
         VALIDATION_GENES,
-        patient=pl.concat([names] * len(values)),
+        patient=names * len(values),
         position=np.tile(position, len(values)),
-        gene=pl.Series(genes.features).gather(np.arange(len(values)).repeat(len(names))),
+        gene=np.repeat(genes.features, len(names)),
         value=values.ravel(),
         z_score=z_scores.ravel(),
     )

@@ -4,9 +4,11 @@ import polars as pl
 
 from .findings import Row
 from .flow import Validated
-from .rules import TOO_FEW
+from .rules import NOT_TESTABLE, TOO_FEW
 from .tables import VALIDATION, VALIDATION_COHORTS
 from .verdict_tables import VERDICTS
+
+_ANSWERS = ("holds", "beats_random", "adds_to_clinic")
 
 
 def _with_interval(row: Row) -> str:
@@ -29,14 +31,9 @@ def by_cohort(done: Validated) -> pl.DataFrame:
             continue
         head = step.table(VALIDATION_COHORTS).row(0, named=True)
         metrics = {row["metric"]: row for row in step.table(VALIDATION).to_dicts()}
-        is_contrast = head["kind"] == "grouping" and "hr_group" in metrics
-        ratio = metrics[
-            "hr_group"
-            if is_contrast
-            else "hr_per_unit"
-            if head["kind"] == "grouping"
-            else "hr_per_sd"
-        ]
+        title, ratio = "HR per SD", metrics["hr_per_sd"]
+        if head["kind"] == "grouping":
+            title, ratio = "HR per level", metrics["hr_per_unit"]
         rows.append(
             {
                 "cohort": _label(cohort, head),
@@ -44,7 +41,7 @@ def by_cohort(done: Validated) -> pl.DataFrame:
                 "role": head["role"],
                 "events": f"{head['events']}/{head['n']}",
                 "C": _with_interval(metrics["c_index"]),
-                "HR" if head["kind"] == "grouping" else "HR per SD": _with_interval(ratio),
+                title: _with_interval(ratio),
             }
         )
     return pl.DataFrame(rows)
@@ -67,22 +64,28 @@ def _verdict_rows(done: Validated) -> list[Row]:
 
 
 def verdicts(done: Validated) -> pl.DataFrame:
-    answers = {"holds": "holds", "beats_random": "beats random", "adds_to_clinic": "adds to clinic"}
     return pl.DataFrame(
         {
             "endpoint": row["endpoint"],
             "setting": _label(row["setting"], row),
             "cohorts": row["cohorts"],
+            "events": row["events"],
+            **{
+                name.replace("_", " "): row[name].replace(TOO_FEW, "too few events")
+                for name in _ANSWERS
+            },
         }
-        | {title: row[name].replace(TOO_FEW, "too few events") for name, title in answers.items()}
         for row in _verdict_rows(done)
     )
 
 
 def reasons(done: Validated) -> list[str]:
-    """Verdicts with the same reason share a line."""
+    """Verdicts with the same reason share a line. One for which the table says it all has none."""
     labels: dict[str, list[str]] = {}
-    for row in _verdict_rows(done):
-        label = _label(f"{row['endpoint']} in {row['setting']}", row)
-        labels.setdefault(row["reason"], []).append(label)
+    rows = _verdict_rows(done)
+    for row in rows:
+        is_open = {row[name] for name in _ANSWERS} <= {TOO_FEW, NOT_TESTABLE}
+        if len(rows) <= 2 or not (is_open and row["cohorts"]):
+            label = _label(f"{row['endpoint']} in {row['setting']}", row)
+            labels.setdefault(row["reason"], []).append(label)
     return [f"{', '.join(names)}: {reason}" for reason, names in labels.items()]

@@ -89,8 +89,7 @@ def show(done: "Validated") -> None:
     from vesica_plugins.validation import summary
 
     print_table(summary.by_cohort(done), title=done.name)
-    for line in summary.remarks(done):
-        typer.echo(line)
+    typer.echo("\n".join([*summary.remarks(done), ""]))
     print_table(summary.verdicts(done), title="Verdict, from external cohorts only")
     for line in summary.reasons(done):
-        typer.echo(line)
+        typer.echo(f"\n{line}")

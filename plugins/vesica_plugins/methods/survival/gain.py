@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from vesica_plugins.methods.stratified_folds import stratified_folds
+
 from .arrays import Bools, Estimate, Floats, Ints
 from .concordance import harrell_c
 from .cox import fit_cox
@@ -12,10 +14,7 @@ FOLDS, REPEATS = 5, 10
 def draw_folds(event: Bools, seed: int) -> Ints:
     """A fold for each patient, in each repeat. The folds share the events evenly."""
     random = np.random.default_rng(seed)
-    folds = np.empty((REPEATS, len(event)), np.intp)
-    for repeat in folds:
-        repeat[np.lexsort((random.random(len(event)), event))] = np.arange(len(event)) % FOLDS
-    return folds
+    return np.array([stratified_folds(event, FOLDS, random) for _ in range(REPEATS)])
 
 
 def cross_validated_gain(

@@ -1,0 +1,121 @@
+"""`vesica validate`, as a user runs it, on a real database."""
+
+import json
+
+import polars as pl
+import pytest
+
+from tests.validation.simulated import PLANTED, simulate
+from vesica.api.loading import load
+from vesica.api.signature_files import read_signature
+from vesica.api.validation import validate
+from vesica.catalogue import Catalogue
+from vesica.errors import VesicaError
+
+TABLE = "gene,coefficient\n" + "".join(f"{gene},{weight}\n" for gene, weight in PLANTED.items())
+
+
+def load_simulated(warehouse, folder, name, seed, without=()):
+    cohort = simulate(name, seed, 200, genes=40)
+    matrix = cohort.matrix()
+    values = pl.DataFrame(matrix.values, list(matrix.samples), orient="row")
+    genes = values.insert_column(0, pl.Series("gene", matrix.features))
+    genes.filter(~pl.col("gene").is_in(list(without))).write_csv(folder / f"{name}.csv")
+    clinical = cohort.patients.join(cohort.survival, "patient")
+    clinical["sample", "age", "stage", "setting", "days", "event"].write_csv(
+        folder / "clinical.csv"
+    )
+    files = {"expression": folder / f"{name}.csv", "clinical": folder / "clinical.csv"}
+    load(warehouse, name, **files, scale="log2", time="days", time_unit="days", event="event")
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "mine.csv").write_text(TABLE)
+    return tmp_path / "mine.csv"
+
+
+def test_a_users_table_from_withheld_to_verdict(warehouse, cli, table, tmp_path):
+    load_simulated(warehouse, tmp_path, "first", 1)
+    load_simulated(warehouse, tmp_path, "second", 2)
+    load_simulated(warehouse, tmp_path, "panel", 3, without=["G1"])
+
+    shown = cli("validate", table, "--cohort", "first,panel").stdout
+    assert "panel lacks G1 of mine: --partial scores 2 of its 3 terms" in shown
+    assert "withheld until" in shown
+
+    assert "It holds" in cli("validate", "mine", "--trained-on", "first", "--partial").stdout
+    verdicts = (
+        "select variant, cohorts, holds, beats_random, adds_to_clinic from verdicts order by 1"
+    )
+    assert warehouse.query(verdicts).row(0) == ("", 1, "yes", "yes", "yes")
+    roles = "select cohort, role, variant from validation where metric = 'c_index' order by 1"
+    assert warehouse.query(roles).rows() == [
+        ("first", "training", ""),
+        ("panel", "external", "partial 2 of 3"),
+        ("second", "external", ""),
+    ]
+    head = warehouse.query("select * from validation_cohorts where cohort = 'second'").row(
+        0, named=True
+    )
+    assert head["cutoff_source"] == "frozen: the median in first"
+    assert "estimated in first" in head["risk_source"]
+    assert "fitted to os in first" in head["null_method"]
+
+    validate(warehouse, "mine", ["second"], where="age > 60")
+    validate(warehouse, "G5", ["second"], trained_on=["elsewhere"])
+    variants = warehouse.query("select variant from verdicts where signature = 'mine' order by 1")
+    assert variants["variant"].to_list() == ["", "partial 2 of 3", "where age > 60"]
+    ranks = "select signature from signature_ranks where cohort = 'second' and subset = '' order by rank"
+    assert warehouse.query(ranks)["signature"].to_list() == ["mine", "G5"]
+
+    (tmp_path / "pyroptosis-6.csv").write_text(TABLE)
+    for mistake, options, message in [
+        ("mine", {"trained_on": ["elsewhere"]}, "on record as trained on first"),
+        (table, {"trained_on": ["frist"]}, "'frist' is not loaded"),
+        (tmp_path / "pyroptosis-6.csv", {}, "is taken"),
+        ("pyroptosis6", {}, "did you mean 'pyroptosis-6'"),
+        ("mine", {"endpoints": ["pfs"]}, "has no pfs endpoint"),
+        ("mine", {"z_score": True}, "--z-score goes with a table"),
+    ]:
+        with pytest.raises(VesicaError, match=message):
+            validate(warehouse, mistake, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gene Symbol;Coef\nG0;0,5\nG1;−0,4\nG2;0,3\n",
+        '"","beta","p"\n"G0",0.5,0.1\n"G9",0,1\n"G1",-0.4,0.2\n"G2",0.3,0.3\n',
+    ],
+)
+def test_a_table_is_read_as_people_save_it(table, text):
+    clean = read_signature(table, Catalogue())
+    table.write_text(text)
+    assert read_signature(table, Catalogue()) == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gene,hr\nA,1.2\n", "a signature's header is"),
+        ("gene,coefficient\nA,1\nB,\n", "line 3: the coefficient is missing"),
+        ("gene,coefficient\nA,1\na,2\n", "repeats line 2"),
+        ("gene,coefficient\n1-Mar,1\n", "MARCHF1 or MTARC1"),
+        ("gene,coefficient\nA,0\n", "other than zero"),
+        ("gene_a,gene_b,coefficient\nA,A,1\n", "paired with itself"),
+    ],
+)
+def test_a_doubtful_table_is_refused(table, text, message):
+    table.write_text(text)
+    with pytest.raises(VesicaError, match=message):
+        read_signature(table, Catalogue())
+
+
+def test_an_exported_signature_is_read_back_unless_its_format_is_newer(table):
+    signature, exported = read_signature(table, Catalogue()), table.with_suffix(".json")
+    exported.write_text(json.dumps(signature.to_model().document))
+    assert read_signature(exported, Catalogue()) == signature
+    exported.write_text(json.dumps({**signature.to_model().document, "format_version": 2}))
+    with pytest.raises(VesicaError, match="format_version"):
+        read_signature(exported, Catalogue())
