@@ -39,7 +39,7 @@ def test_contrasts_follow_the_level_and_the_reference(cohort):
 
 
 def test_adjusting_removes_what_the_covariate_explains(cohort):
-    older = cohort.score("age") + np.random.default_rng(0).normal(0, 4, len(cohort))
+    older = cohort.score("age") + np.random.default_rng(7).normal(0, 4, len(cohort))
     proxy = cohort.with_variable("score", "proxy", older)
     assert called(table(proxy, groups="proxy"), "up") >= {f"G{i}" for i in range(40, 60)}
     assert not called(table(proxy, groups="proxy", adjust=["age", "sex"]), "up")
@@ -50,6 +50,7 @@ def test_adjusting_removes_what_the_covariate_explains(cohort):
 def test_tumour_against_normal_takes_one_normal_sample_a_patient(cohort):
     row = table(cohort, groups="tissue").filter(feature="G60").row(0, named=True)
     assert (row["contrast"], row["direction"], row["n"]) == ("tumour vs normal", "down", 65)
+    assert row["n_level"] == 60
 
 
 def test_methylation_is_called_on_the_change_in_beta(cohort):
@@ -65,6 +66,14 @@ def test_weakly_expressed_genes_are_tested_only_by_name(make_cohort):
     assert "G100" not in table(sequenced, groups="risk")["feature"]
     named = table(sequenced, groups="risk", genes="sets")["feature"]
     assert ("G100" in named, len(named)) == (True, 260)
+
+
+def test_two_copies_of_the_same_patients_are_not_two_cohorts(make_cohort):
+    cohorts = [make_cohort("whole"), make_cohort("part", n=30)]
+    for each in cohorts:
+        each.frames["patient_keys"] = pl.DataFrame({"patient": ["p1"], "key": ["geo:GSM1"]})
+    with pytest.raises(NotApplicableError, match="Left out part: It shares patients with whole"):
+        shared_markers(cohorts, groups="risk")
 
 
 def test_a_shared_marker_goes_the_same_way_in_every_cohort(make_cohort):

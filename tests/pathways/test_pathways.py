@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from vesica.catalogue import Catalogue
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.tables import SAMPLE_SCORES
 from vesica_plugins.analyses.gsea import GSEA, GSEA_CURVES, gsea
@@ -69,6 +70,14 @@ def test_a_raw_score_stands_alone_and_a_cohort_scaled_one_is_labelled(cohort):
     assert scores(20, method="gsva")["is_cohort_scaled"].all()
     with pytest.raises(NotApplicableError, match="GSVA needs 10 samples"):
         scores(9, method="gsva")
+
+
+def test_non_coding_genes_outside_the_sets_are_not_ranked(cohort):
+    genes = pl.DataFrame({"symbol": ["G0", "G299"], "biotype": "lncRNA"})
+    library = replace(cohort.library, catalogues={"genes": Catalogue(genes)})
+    known = replace(cohort, library=library)
+    assert "on 299 genes" in pathway_scores(known, sets="sets").summary
+    assert "on 300 genes" in pathway_scores(known, sets="sets", all_genes=True).summary
 
 
 def test_ssgsea_refuses_z_scores(make_cohort):

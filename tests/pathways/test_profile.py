@@ -35,9 +35,11 @@ def test_every_kind_of_figure_is_drawn(demo_warehouse, cli, tmp_path):
     risk = "it's $risk_1$ <b>"
     for cohort in ("demo-tcga", "demo-geo-a"):
         run("split", cohort, score="true_risk", name=risk)
-    run("association", "demo-imvigor", of="true_risk", against=["responder", "KRT5", "KRT14"])
+    run("association", "demo-imvigor", of="true_risk", against=["responder", "KRT5"])
     run("association", "demo-tcga", of=risk, against="sex")
-    run("association", "demo-tcga", of=["age", "KRT5"], against=["age", "KRT5", "KRT14"])
+    genes = ["KRT5", "KRT14", "KRT20", "GATA3", "FOXA1", "PPARG", "CD44"]
+    run("association", "demo-tcga", of="age", against=genes)
+    run("association", "demo-tcga", of=genes[:3], against=genes)
     run("sankey", "demo-tcga", groups=[risk, "stage"])
     run("differences", "demo-tcga", groups=risk)
     run("gsea", "demo-tcga", groups=risk, permutations=100, **sets)
@@ -46,5 +48,5 @@ def test_every_kind_of_figure_is_drawn(demo_warehouse, cli, tmp_path):
     figures = tmp_path / "figures"
     result = cli("report", "--output", tmp_path / "report.html", "--figures", figures)
     assert result.exit_code == 0, result.stderr
-    assert len(list(figures.iterdir())) == 14
+    assert len(list(figures.iterdir())) == 15
     assert "<b>" not in (tmp_path / "report.html").read_text().partition("</style>")[2]

@@ -2,7 +2,7 @@
 
 limma's moderated t, or DESeq2 on counts. Two classes are compared directly, and each of several
 with the rest; `--groups tissue` is tumour against normal. In sequencing data a gene is tested where
-it reaches 1 TPM (10 reads, for DESeq2) in as many samples as half the smaller class.
+it reaches 1 TPM (10 reads, for DESeq2) in enough samples to tell.
 """
 
 from collections.abc import Iterator
@@ -43,6 +43,7 @@ DIFFERENCES = Table(
     fdr=number("Benjamini–Hochberg, within the contrast."),
     direction=text("up or down where the FDR and the change pass the run's limits; else NULL."),
     n=integer("Samples with a value."),
+    n_level=integer("Those of them in the first-named class."),
 )
 
 
@@ -119,6 +120,11 @@ def _summary(rows: pl.DataFrame, fdr: float, change: float) -> str:
     return "\n".join(
         f"{contrast}: {(tested['direction'] == 'up').sum()} up and"
         f" {(tested['direction'] == 'down').sum()} down of {tested.height:,} tested"
-        f" in {tested['n'].max()!s} samples (FDR ≤ {fdr:g}, change ≥ {change:g})."
+        f" in {_sizes(tested)} samples (FDR ≤ {fdr:g}, change ≥ {change:g})."
         for (contrast,), tested in rows.group_by("contrast", maintain_order=True)
     )
+
+
+def _sizes(tested: pl.DataFrame) -> str:
+    n, n_level = tested.sort("n").select("n", "n_level").row(-1)
+    return str(n) if n_level is None else f"{n_level} and {n - n_level}"

@@ -73,8 +73,9 @@ def figures(run: Run) -> Iterator[Block]:
         these = f"contrast = {literal(contrast)} and collection = {literal(collection)}"
         title = f"{run.options['groups']}, {contrast}, in {collection}"
         columns = "gene_set as name, nes as x, size, fdr"
+        in_turns = "row_number() over (partition by nes > 0 order by abs(nes) desc), gene_set"
         best = run.select(
-            GSEA, columns, where=f"{these} and nes is not null", order_by="abs(nes) desc", limit=20
+            GSEA, columns, where=f"{these} and nes is not null", order_by=in_turns, limit=20
         )
         yield Chart(
             title,

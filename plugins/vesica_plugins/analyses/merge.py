@@ -7,6 +7,7 @@ serves pictures and descriptions; no signature is built or validated on merged v
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -86,6 +87,8 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
     parts, notes = each_cohort(cohorts, partial(_measured, groups=options.groups))
     merged = _common_genes([matrix for matrix, _ in parts.values()])
     samples = pl.concat(rows for _, rows in parts.values())
+    if options.groups and samples["label"].is_null().all():
+        raise NotApplicableError(f"None of these cohorts has a grouping {options.groups!r}.")
     corrected = _corrected(merged.values, samples["cohort"].to_numpy(), options)
     # A gene that was left as it was still tells the cohorts apart, so neither map has it.
     adjusted = ~corrected.unadjusted
@@ -109,10 +112,11 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
 
 def _measured(cohort: Cohort, groups: str | None) -> tuple[Matrix, pl.DataFrame]:
     cohort = cohort.take(~np.isnan(cohort.matrix().values).all(axis=0))
-    labels = classes(cohort, groups).cast(pl.String) if groups else pl.lit(None, pl.String)
-    return cohort.matrix(), cohort.patients.select(
-        "sample", cohort=pl.lit(cohort.name), label=labels
-    )
+    rows = cohort.patients.select("sample", cohort=pl.lit(cohort.name), label=pl.lit(None, str))
+    # The grouping only colours the map, so a cohort without it is merged all the same.
+    with suppress(NotApplicableError):
+        rows = rows.with_columns(label=classes(cohort, groups).cast(str)) if groups else rows
+    return cohort.matrix(), rows
 
 
 def _common_genes(matrices: list[Matrix]) -> Matrix:

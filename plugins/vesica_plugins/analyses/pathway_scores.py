@@ -7,10 +7,13 @@ ssGSEA score is raw: it depends on its own sample alone. A GSVA score depends on
 from typing import Literal
 
 import numpy as np
+import polars as pl
 
 from vesica.analysis import Result, analysis
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
+from vesica.library import Library
+from vesica.matrix import Matrix
 from vesica.tables import SAMPLE_SCORES, score_rows
 from vesica.vocabulary import GENE_CENTRED_UNITS
 from vesica_plugins.explain.design import informative
@@ -31,7 +34,8 @@ class Options(SetSizeOptions):
     scaled: bool = False
     """Divide ssGSEA scores by their range, as R's GSVA does. They then depend on the cohort."""
     all_genes: bool = False
-    """Let GSVA rank every gene, not only those that reach 1 TPM in a tenth of the samples."""
+    """Rank every gene. By default ssGSEA leaves out non-coding genes that are in no set, and GSVA
+    those that reach 1 TPM in under a tenth of the samples."""
 
 
 @analysis(tables=[SAMPLE_SCORES])
@@ -50,6 +54,8 @@ def pathway_scores(cohort: Cohort, options: Options) -> Result:
         )
     if is_gsva:
         matrix = informative(matrix, "" if options.all_genes else unit, SHARE_EXPRESSED * n_samples)
+    elif not options.all_genes:
+        matrix = _without_non_coding(matrix, cohort.library, options.sets)
     sets = measured_sets(cohort, options.sets, matrix.row_of, options)
     scores = (gsva if is_gsva else ssgsea)(matrix.values, list(sets.values()))
     is_scaled = options.scaled and not is_gsva
@@ -66,3 +72,11 @@ def pathway_scores(cohort: Cohort, options: Options) -> Result:
         summary=f"{len(sets)} sets scored in {n_samples} samples, on {len(matrix.features):,}"
         f" genes, as {name}:*.",
     )
+
+
+def _without_non_coding(matrix: Matrix, library: Library, collection: str) -> Matrix:
+    # Mostly zeros, they would make every score follow the depth of sequencing. They are told by
+    # the catalogue, since a filter on the values would make a score depend on other samples.
+    non_coding = library.catalogue.genes.filter(pl.col("biotype") != "protein_coding")["symbol"]
+    left_out = set(non_coding) - set(library.genes_in(collection))
+    return matrix.keep(np.array([gene not in left_out for gene in matrix.features]))

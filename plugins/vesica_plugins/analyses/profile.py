@@ -126,8 +126,6 @@ def _begin(steps: Steps, name: str, options: Options) -> Profile:
         groups, score = steps.run("split", name, score=groups).name, score or groups
     elif groups in cohort.names("score"):
         score = score or groups
-    else:
-        cohort.groups(groups)
     if score:
         cohort.score(score)
     subjects = [f"groups:{groups}" if groups in cohort.names("score") else groups]

@@ -44,6 +44,7 @@ def _tested(design: Design, contrast: Contrast) -> pl.DataFrame:
         beta = np.clip(values, BETA_MARGIN, 1 - BETA_MARGIN)
         values = np.log2(beta / (1 - beta))
     effects = (deseq2 if design.unit == "counts" else moderated_t)(values, *terms)
+    measured = ~np.isnan(values)
     return pl.DataFrame(
         {
             "contrast": contrast.name,
@@ -54,6 +55,7 @@ def _tested(design: Design, contrast: Contrast) -> pl.DataFrame:
             "statistic": effects.t,
             "p_value": effects.p_value,
             "fdr": benjamini_hochberg(effects.p_value),
-            "n": (~np.isnan(values)).sum(axis=1),
+            "n": measured.sum(axis=1),
+            "n_level": None if design.is_score else measured[:, contrast.direction > 0].sum(axis=1),
         }
     )

@@ -86,7 +86,9 @@ def design(
         matrix = matrix.columns(list(compress(matrix.samples, usable)))
     unit = "counts" if layer == "counts" else cohort.layer(layer).unit
     fewest = min(smaller_side(direction) for direction in directions.values())
-    matrix = informative(matrix, unit if features is None else "", fewest / 2)
+    # Without the floor, one tiny class would let in every gene that a single sample expresses.
+    enough = max(fewest / 2, min(len(values) / 20, 10))
+    matrix = informative(matrix, unit if features is None else "", enough)
     return Design(matrix, layer, unit, values, covariates, directions)
 
 

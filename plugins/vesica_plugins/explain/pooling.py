@@ -12,11 +12,19 @@ Value = TypeVar("Value")
 def each_cohort(
     cohorts: Sequence[Cohort], take: Callable[[Cohort], Value]
 ) -> tuple[dict[str, Value], list[str]]:
-    """What at least two cohorts gave, by their names, and a note on each that gave nothing."""
+    """What at least two cohorts gave, by their names, and a note on each that was left out.
+
+    Of cohorts that share patients the largest is taken, so that nobody counts twice.
+    """
     taken, notes = {}, []
-    for cohort in sorted(cohorts, key=lambda cohort: cohort.name):
+    cohort_of: dict[str, str] = {}
+    for cohort in sorted(cohorts, key=lambda cohort: (-len(cohort), cohort.name)):
+        keys = _patient_keys(cohort)
         try:
+            if twin := next((cohort_of[key] for key in keys if key in cohort_of), None):
+                raise NotApplicableError(f"It shares patients with {twin}.")
             taken[cohort.name] = take(cohort)
+            cohort_of |= dict.fromkeys(keys, cohort.name)
         except NotApplicableError as error:
             notes.append(f"Left out {cohort.name}: {error}")
     if len(taken) < 2:
@@ -25,4 +33,11 @@ def each_cohort(
         raise NotApplicableError(
             "Simulated and real cohorts are never pooled: name one kind with --cohort."
         )
-    return taken, notes
+    return dict(sorted(taken.items())), notes
+
+
+def _patient_keys(cohort: Cohort) -> list[str]:
+    if "patient_keys" not in cohort.frames:
+        return []
+    keys = cohort.frame("patient_keys").join(cohort.patients, on="patient", how="semi")
+    return keys["key"].sort().to_list()

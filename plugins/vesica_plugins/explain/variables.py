@@ -96,8 +96,6 @@ def _family(cohort: Cohort, name: str, absent: dict[str, str]) -> dict[str, pl.S
         family = {name: variable(cohort, name)}
     if not family:
         raise NotApplicableError(f"{cohort.name} has no variable that {name!r} stands for.")
-    if "response" in family and not family["response"].dtype.is_numeric():
-        family[RESPONDER] = variable(cohort, RESPONDER)
     return family
 
 

@@ -36,7 +36,7 @@ def draw_shares(figure: Figure, rows: pl.DataFrame) -> None:
         )
 
 
-def draw_correlations(figure: Figure, rows: pl.DataFrame, x_title: str = "Correlation") -> None:
+def draw_correlations(figure: Figure, rows: pl.DataFrame) -> None:
     """Columns: name, r, fdr. A bar is pale where the FDR is above 0.05."""
     rows, axes = rows.sort("r"), figure.subplots()
     colours = [
@@ -46,7 +46,7 @@ def draw_correlations(figure: Figure, rows: pl.DataFrame, x_title: str = "Correl
     axes.barh(range(rows.height), rows["r"], color=colours)
     axes.set_yticks(range(rows.height), short_names(rows["name"].to_list()), fontsize=8)
     axes.axvline(0, color="0.3", linewidth=0.8)
-    axes.set(xlabel=x_title, ylim=(-0.7, rows.height - 0.3))
+    axes.set(xlabel="Correlation", ylim=(-0.7, rows.height - 0.3))
 
 
 def draw_overlaps(figure: Figure, rows: pl.DataFrame, y_title: str) -> None:

@@ -29,9 +29,12 @@ def grid_inches(
 
 
 def each_panel(
-    figure: Figure, rows: pl.DataFrame, most_columns: int, title_width: int = 24
+    figure: Figure, rows: pl.DataFrame, most_columns: int, title_width: int = 20
 ) -> Iterator[tuple[Axes, pl.DataFrame]]:
-    """An axes for each value of the column `panel`, titled by it and by `note`, with its rows."""
+    """An axes for each value of the column `panel`, with its rows.
+
+    The columns `note` and `y_title`, where there are such, go under its title and beside it.
+    """
     panels = rows.partition_by("panel", maintain_order=True)
     shape = grid_shape(len(panels), most_columns)
     titles = short_names([panel["panel"][0] for panel in panels], 3 * title_width)
@@ -41,6 +44,8 @@ def each_panel(
         lines = [*textwrap.wrap(title, title_width), *note]
         axes.set_title("\n".join(lines), fontsize=8, fontweight="normal", loc="center")
         axes.tick_params(labelsize=7)
+        if "y_title" in panel.columns and panel["y_title"][0]:
+            axes.set_ylabel(_cut(panel["y_title"][0], 28), fontsize=7)
         yield axes, panel
 
 
@@ -50,13 +55,18 @@ def short_names(names: Sequence[str], width: int = 48) -> list[str]:
         found = re.match(family, names[0]) if len(set(names)) > 1 else None
         if found and all(name.startswith(found[0]) for name in names):
             names = [name.removeprefix(found[0]) for name in names]
-    spaced = (name.replace("_", " ") for name in names)
-    return [name if len(name) <= width else name[: width - 1] + "…" for name in spaced]
+    return [_cut(name.replace("_", " "), width) for name in names]
+
+
+def _cut(name: str, width: int) -> str:
+    # Names that begin alike often differ at the end.
+    end = width // 3
+    return name if len(name) <= width else f"{name[: width - end - 1]}…{name[-end:]}"
 
 
 def class_ticks(axes: Axes, labels: Sequence[str], sizes: Sequence[int]) -> None:
     """Name the classes along the x axis, slanted where they would collide."""
-    names = [name if len(name) <= 24 else name[:23] + "…" for name in labels]
+    names = [_cut(label, 24) for label in labels]
     if max(4, *map(len, names)) * len(names) <= 24:
         texts = [f"{name}\n{size}" for name, size in zip(names, sizes, strict=True)]
         axes.set_xticks(range(len(names)), texts)

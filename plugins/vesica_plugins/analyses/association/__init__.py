@@ -25,7 +25,7 @@ from vesica_plugins.analyses.association.tables import ASSOCIATIONS
 from vesica_plugins.explain.heat import HEATMAP_CELLS
 from vesica_plugins.explain.options import Names
 from vesica_plugins.explain.pairs import Row, Variables, compare
-from vesica_plugins.explain.variables import expand
+from vesica_plugins.explain.variables import RESPONDER, expand, variable
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
 
 MOST_PAIRS = 250_000
@@ -56,6 +56,8 @@ class Options(BaseOptions):
 def association(cohort: Cohort, options: Options) -> Result:
     subjects, absent_subjects = expand(cohort, options.of)
     others, absent_others = expand(cohort, options.against)
+    if "response" in others and not {"response", RESPONDER} & subjects.keys():
+        others[RESPONDER] = variable(cohort, RESPONDER)
     if len(subjects) * len(others) > MOST_PAIRS:
         raise NotApplicableError(
             f"{len(subjects):,} × {len(others):,} pairs are more than {MOST_PAIRS:,}: name fewer."
@@ -95,9 +97,9 @@ def _compared(subjects: Variables, others: Variables, options: Options) -> list[
 def _summary(tests: pl.DataFrame, absent: list[str]) -> str:
     tested = tests.drop_nulls("p_value").sort("p_value", maintain_order=True)
     lines = [
-        f"{(tested['fdr'] <= 0.05).sum()} of {tested.height} pairs differ from chance at FDR 0.05."
+        f"{(tested['fdr'] <= 0.05).sum()} of {tested.height} pairs are associated at FDR 0.05."
     ]
-    for row in tested.head(6).iter_rows(named=True):
+    for row in tested.head(4).iter_rows(named=True):
         comparison = f", {row['comparison']}" if row["comparison"] else ""
         lines.append(
             f"  {row['variable']} and {row['other']}: {row['effect_name']} {row['effect']:.2f}"

@@ -1,14 +1,17 @@
 """The figures of an association run. Where there are many pairs, the strongest are drawn."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import polars as pl
 
 from vesica.blocks import Block, Chart, Listing, Run
 from vesica.tables import Table
 from vesica_plugins.analyses.association import tables
-from vesica_plugins.analyses.association.summaries import MOST_BOX_PANELS
+from vesica_plugins.analyses.association.summaries import (
+    MOST_BOX_PANELS,
+    MOST_CURVES,
+    MOST_SCATTERS,
+)
 from vesica_plugins.analyses.association.tables import ASSOCIATIONS
 from vesica_plugins.explain.heat import heatmap_chart
 from vesica_plugins.figures import bars, boxes, scatter
@@ -30,7 +33,9 @@ def figures(run: Run) -> Iterator[Block]:
     yield _box_plots(run, panel)
     yield heatmap_chart(run, run.name)
     yield _shares(run, panel)
-    yield _correlations(run)
+    pairs = run.query(run.select(ASSOCIATIONS, "variable, other", where=_IS_CORRELATION))
+    if pairs.height > MOST_SCATTERS:
+        yield _correlations(run, pairs)
     yield _scatter_plots(run, panel)
     yield _roc(run, panel)
     columns = "variable, other, test, effect_name, effect, comparison, p_value, fdr, n, reason"
@@ -57,7 +62,10 @@ def _panels_in(run: Run, sql: str) -> int:
 
 
 def _box_plots(run: Run, panel: str) -> Chart:
-    columns = f"{panel} as panel, {_FDR} as note, label, n, low, q1, median, q3, high"
+    columns = (
+        f"{panel} as panel, {_FDR} as note, nullif(measure, {panel}) as y_title,"
+        " label, n, low, q1, median, q3, high"
+    )
     sql = _with_tests(run, tables.ASSOCIATION_BOXES, columns, MOST_BOX_PANELS, "label_order")
     caption = "Quartiles, with whiskers to 1.5 times their range; under each class, its patients."
     return Chart(run.name, sql, boxes.draw_boxes, caption, boxes.inches_for(_panels_in(run, sql)))
@@ -73,9 +81,8 @@ def _shares(run: Run, panel: str) -> Chart:
     return Chart(f"{run.name}: shares", sql, bars.draw_shares, inches=inches)
 
 
-def _correlations(run: Run) -> Chart:
+def _correlations(run: Run, pairs: pl.DataFrame) -> Chart:
     title = f"{run.name}: {run.options['method'].title()} correlation"
-    pairs = run.query(run.select(ASSOCIATIONS, "variable, other", where=_IS_CORRELATION))
     n_across, n_down = pairs.select(pl.all().n_unique()).row(0)
     if min(n_across, n_down) <= 1:
         columns = f"{'other' if n_across == 1 else 'variable'} as name, effect as r, fdr"
@@ -87,8 +94,9 @@ def _correlations(run: Run) -> Chart:
             limit=MOST_CORRELATIONS,
         )
         inches = (6.0, height_for(min(pairs.height, MOST_CORRELATIONS)))
-        draw = partial(bars.draw_correlations, x_title="Correlation")
-        return Chart(title, sql, draw, "Pale where the FDR is above 0.05.", inches)
+        return Chart(
+            title, sql, bars.draw_correlations, "Pale where the FDR is above 0.05.", inches
+        )
     strongest = " and ".join(
         f"{side} in ({run.select(ASSOCIATIONS, side, where=_IS_CORRELATION)}"
         f" group by 1 order by min(p_value), 1 limit {MOST_CORRELATIONS})"
@@ -100,15 +108,15 @@ def _correlations(run: Run) -> Chart:
         where=f"{_IS_CORRELATION} and {strongest}",
         order_by="variable, other",
     )
-    width, height = (2.4 + 0.17 * min(n, MOST_CORRELATIONS) for n in (n_across, n_down))
+    width, height = (3.0 + 0.17 * min(n, MOST_CORRELATIONS) for n in (n_across, n_down))
     caption = "A dot marks an FDR of at most 0.05."
     return Chart(title, sql, draw_correlation_map, caption, (width + 1, height))
 
 
 def _scatter_plots(run: Run, panel: str) -> Chart:
     note = f"'r = ' || round(effect::numeric, 2) || ', ' || {_FDR}"
-    columns = f"{panel} as panel, {note} as note, variable as x_title, x, y"
-    sql = _with_tests(run, tables.ASSOCIATION_POINTS, columns, MOST_CORRELATIONS, "sample")
+    columns = f"{panel} as panel, {note} as note, variable as x_title, other as y_title, x, y"
+    sql = _with_tests(run, tables.ASSOCIATION_POINTS, columns, MOST_SCATTERS, "sample")
     inches = grid_inches(_panels_in(run, sql), scatter.PAIR_COLUMNS, (2.7, 2.5))
     return Chart(f"{run.name}: the strongest correlations", sql, scatter.draw_pairs, inches=inches)
 
@@ -119,7 +127,7 @@ def _roc(run: Run, panel: str) -> Chart:
     columns = f"{curve} as curve, false_positive_rate, true_positive_rate"
     return Chart(
         f"{run.name}: ROC",
-        _with_tests(run, tables.ASSOCIATION_ROC, columns, MOST_CORRELATIONS),
+        _with_tests(run, tables.ASSOCIATION_ROC, columns, MOST_CURVES),
         scatter.draw_binary_roc,
         "An AUC below 0.5 means that the first-named class has the lower values.",
         inches=(4.4, 4.6),
