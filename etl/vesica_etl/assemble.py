@@ -45,9 +45,8 @@ class Assembly:
         found = Dataset(name, self.descriptor.title, pl.DataFrame(), pl.DataFrame())
         for assay, spec in chosen.items():
             if isinstance(spec, Layer):
-                layer = read.layer(
-                    assay, spec, matrices.pop(assay, None) or self._read(assay, spec)
-                )
+                contents = matrices.pop(assay) if assay in matrices else self._read(assay, spec)
+                layer = read.layer(assay, spec, contents)
                 found = replace(found, layers={**found.layers, assay: layer})
             elif isinstance(spec, Mutations):
                 calls, sequenced = read.mutations(spec)
@@ -59,7 +58,8 @@ class Assembly:
     def _read(self, layer: str, spec: Layer) -> Contents:
         paths = [self.files.get(name) for name in spec.file]
         say(f"Reading {paths[0].name}")
-        return joined([self.shelf.layer(path, layer, spec) for path in paths], paths[0].name)
+        parts = [self.shelf.layer(path, layer, spec, self.descriptor.omit) for path in paths]
+        return joined(parts, paths[0].name)
 
     def _with_people(self, found: Dataset, roster: Roster) -> Dataset:
         about = self.descriptor

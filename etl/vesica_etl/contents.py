@@ -1,6 +1,7 @@
 """Which reader a file needs, told from the file itself, and what it holds."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -10,8 +11,11 @@ from vesica.matrix import Matrix
 from vesica_etl.descriptor import Layer
 from vesica_etl.formats import biotab, cbioportal, firehose, gdc, geo, magetab, rdata, soft
 from vesica_etl.formats.files import open_bytes
+from vesica_etl.formats.grid import open_grid
+from vesica_etl.formats.labels import find_columns
+from vesica_etl.formats.layout import unique_names
 from vesica_etl.formats.maf import Keep, Mutations, read_mutations
-from vesica_etl.formats.matrix import read_labelled
+from vesica_etl.formats.matrix import collect_matrix, read_labelled
 from vesica_etl.formats.table import read_table
 
 HEAD_BYTES = 1 << 16
@@ -55,7 +59,7 @@ class Shelf:
             return biotab.read_biotab(path, sorted(set(follow_ups) - {path}))
         return read_table(path, sheet=sheet)
 
-    def layer(self, path: Path, layer: str, spec: Layer) -> Contents:
+    def layer(self, path: Path, layer: str, spec: Layer, omit: Collection[str]) -> Contents:
         if path.is_dir():
             return self._from_folder(path, layer, spec)
         if bundle := self.bundle(path, spec.sheet):
@@ -64,6 +68,8 @@ class Shelf:
             counts = spec.scale == "counts"
             measure = "read_count" if counts else "reads_per_million_miRNA_mapped"
             return Contents(firehose.read_mirna(path, measure=measure))
+        if omit:
+            return _read_without(omit, path, spec)
         return Contents(*read_labelled(path, sheet=spec.sheet, id_column=spec.feature))
 
     def _from_folder(self, folder: Path, layer: str, spec: Layer) -> Contents:
@@ -106,6 +112,17 @@ def _read_bundle(path: Path, part: str | None) -> Contents | None:
     else:
         return None
     return Contents(series.matrix, None, series.samples, series.platform, series.title)
+
+
+def _read_without(omit: Collection[str], path: Path, spec: Layer) -> Contents:
+    """A sample that is omitted may occur twice, which is one reason to omit it."""
+    with open_grid(path, sheet=spec.sheet) as grid:
+        names = list(zip(grid.header, unique_names(grid.header), strict=True))
+        omitted = {unique for typed, unique in names if typed in omit}
+        header = [unique if unique in omitted else typed for typed, unique in names]
+        columns = find_columns(replace(grid, header=header), spec.feature)
+        kept = [name for name in columns.samples if name not in omitted]
+        return Contents(*collect_matrix(grid, replace(columns, samples=kept or columns.samples)))
 
 
 def _head(path: Path) -> bytes:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vesica_etl.descriptor import Download, Input
@@ -61,10 +61,8 @@ class Locator:
         if source.member and source.url:
             name = source.url[0].rsplit("/", 1)[-1]
         also, how = tuple(source.also), source.instructions
-        return [
-            RemoteFile(name, url, source.checksum, source.member, also, how)
-            for url in source.url or [None]
-        ]
+        remote = RemoteFile(name, None, source.checksum, source.member, also, how)
+        return [replace(remote, url=url) for url in source.url] or [remote]
 
 
 def _sha256(path: Path) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 from vesica.errors import VesicaError
 from vesica_etl.descriptor import Clinical
 from vesica_etl.formats.numbers import try_numbers
+from vesica_etl.formats.table import find_column
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode, match_samples
 from vesica_etl.harmonize.words import known, require_column, rows_where
@@ -105,7 +106,8 @@ def describe_fields(table: pl.DataFrame) -> list[str]:
         )
         numbers = try_numbers(known(column))
         if numbers is not None and counts.height > 5:
-            summary = f"{numbers.count()} numbers from {numbers.min():g} to {numbers.max():g}"
+            present = numbers.drop_nulls().to_list()
+            summary = f"{len(present)} numbers from {min(present):g} to {max(present):g}"
         else:
             summary = ", ".join(f"{value[:40]} ({n})" for value, n in counts.head(6).iter_rows())
             summary += f" and {counts.height - 6} more" if counts.height > 6 else ""
@@ -115,8 +117,10 @@ def describe_fields(table: pl.DataFrame) -> list[str]:
 
 
 def _first(table: pl.DataFrame) -> str:
-    """The first column, unless it is the unnamed row numbers that R and pandas write."""
+    """The first column, unless it repeats beside one of samples, or only numbers the rows."""
     first = table[:, 0]
+    if first.drop_nulls().is_duplicated().any():
+        return find_column(table.columns, "sample", "sample id") or first.name
     numbers = first.cast(pl.Int64, strict=False).to_list()
     counts_rows = any(numbers == list(range(start, start + first.len())) for start in (0, 1))
     is_index = first.name == "column_1" and counts_rows and table.width > 1

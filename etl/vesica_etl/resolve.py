@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-import polars as pl
+import numpy as np
 
 from vesica.errors import VesicaError
 from vesica.vocabulary import ASSAYS, ENDPOINTS
@@ -81,10 +81,8 @@ def _series_settings(
     if not flags.event and not flags.no_survival:
         lacking.append("its follow-up with --time, --time-unit and --event (or --no-survival)")
     if series.matrix is not None and not flags.scale:
-        values = pl.Series(series.matrix.values.ravel()).drop_nans()
-        lacking.append(
-            f"the scale of its values ({values.min():g} to {values.max():g}) with --scale"
-        )
+        low, high = np.nanmin(series.matrix.values), np.nanmax(series.matrix.values)
+        lacking.append(f"the scale of its values ({low:g} to {high:g}) with --scale")
     if lacking:
         heading = f"For {accession}, name {', and '.join(lacking)}. Its samples have these fields:"
         raise VesicaError("\n".join([heading, *describe_fields(series.samples[:, 1:])]))

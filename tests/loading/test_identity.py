@@ -61,6 +61,11 @@ def test_the_ids_may_be_in_a_later_column_and_the_samples_in_rows(read):
     assert turned.layers["expression"].matrix.rows(["KRT5"]).values.tolist() == [[2, 4]]
 
 
+def test_a_first_column_that_repeats_gives_way_to_the_samples(read):
+    found = read("Study ID,Patient ID,Sample ID\nx,P1,S1\nx,P1,S2\n")
+    assert found.samples.select("sample", "patient").rows() == [("S1", "P1"), ("S2", "P1")]
+
+
 def test_files_with_no_sample_in_common_are_refused(read):
     with pytest.raises(VesicaError, match=r"None of the samples .*'S1'.*'P1'.*--id"):
         read("id,time,event\nP1,1,1\n", "gene,S1\nTP53,1\n")

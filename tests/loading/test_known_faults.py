@@ -90,7 +90,7 @@ def test_the_log_is_taken_once(load, rows):
     assert "1,023" in load(table, "gene,S1\nTP53,1023\n", name="wrong").stderr
 
 
-def test_a_maf_keeps_its_comments_out_and_its_quiet_samples_in(load, write, rows):
+def test_a_maf_keeps_its_comments_out_and_its_quiet_samples_in(load, cli, write, rows):
     maf = write(
         "calls.maf",
         """
@@ -112,3 +112,11 @@ def test_a_maf_keeps_its_comments_out_and_its_quiet_samples_in(load, write, rows
     ]
     assayed = rows("select sample from assay_samples where assay = 'mutations' order by 1")
     assert assayed == [("S1",), ("S2",), ("S3",), ("S4",)]
+    cli("run", "tmb", "--cohort", "lab", "--megabases", "1")
+    assert rows("select value from sample_scores order by sample") == [
+        (1,),
+        (1,),
+        (0,),
+        (0,),
+        (None,),
+    ]

@@ -192,9 +192,8 @@ def test_gse163899_takes_its_supplementary_file_from_the_user(mirror, write):
 
 def test_gse5479_says_which_file_to_fetch_by_hand(mirror, tmp_path):
     folder = f"{GEO}/series/GSE5nnn/GSE5479/suppl/GSE5479_Final_processed_data"
-    for part, samples in enumerate([["1082-1_DK", "692-1"], ["7-2", "692-1"]], start=1):
-        values = matrix("ID", ["SEQ1", "SEQ1"], samples, [[0.5, 9], [-100, 9]])
-        mirror.serve(f"{folder}_{part}.txt", values)
+    mirror.serve(f"{folder}_1.txt", b"ID\t1082-1_DK\nSEQ1\t0.5\nSEQ1\t-100\n")
+    mirror.serve(f"{folder}_2.txt", b"ID\t692-1\t7-2\t692-1\nSEQ1\t9\t0.5\t9\nSEQ1\t9\t-100\t9\n")
     with pytest.raises(VesicaError, match=r"supplemental_file_1.xls .*aacrjournals"):
         read_source("gse5479")
     supplement = {

@@ -89,12 +89,14 @@ def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:
     ages = to_numbers(number.alias(text.name), source="the clinical table")
     if ages.count() and (ages.abs() > OLDEST).sum() > ages.count() / 2:
         raise VesicaError(
-            f"Column {text.name!r} reaches {ages.abs().max():,}, which is no age in years;"
+            f"Column {text.name!r} reaches {max(ages.abs().drop_nulls()):,g}, which is no age in years;"
             " name a column that holds years with --column age=COLUMN."
         )
     ages = ages.set(~ages.is_between(0, OLDEST).fill_null(False), None)
     unread = text.filter(ages.is_null()).drop_nulls().unique().sort()
     remarks.leave_out([f"age {value!r}" for value in unread], "not an age in years")
+    if unread.len() and not ages.count():
+        remarks.note(f"Column {text.name!r} holds no years; name one with --column age=COLUMN.")
     return ages.alias("age")
 
 

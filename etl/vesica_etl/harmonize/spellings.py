@@ -16,7 +16,8 @@ COLUMN_NAMES = {
     "sex": ("gender",),
     "stage": (
         *("ajcc stage", "pathologic stage", "tumor stage", "tumour stage", "tnm", "tnm stage"),
-        "ajcc pathologic tumor stage",
+        *("ajcc pathologic stage", "ajcc pathologic tumor stage"),
+        "neoplasm disease stage american joint committee on cancer code",
     ),
     "t_stage": ("pt", "pt stage", "t category", "pathologic t", "path t stage"),
     "n_stage": ("pn", "pn stage", "n category", "pathologic n", "path n stage"),
@@ -102,7 +103,8 @@ READERS: dict[str, Reader] = {
         PD=r"pd|progressive( disease)?|progression",
     ),
     "tissue": _by_pattern(
-        normal="n|" + _saying("normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r"),
+        normal="n|"
+        + _saying("(adjacent)?normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r"),
         recurrent=_saying("recurrent|recurrence|relapse"),
         metastatic=_saying("metastatic|metastasis"),
         primary="t|" + _saying("primary|tumou?r|cancer|carcinoma"),

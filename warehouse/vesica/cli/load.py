@@ -13,7 +13,9 @@ app = typer.Typer()
 
 MATRIX, TABLE, OUTCOME = "Expression", "Clinical table", "Follow-up"
 GENOME, COHORT, REFERENCE = "Mutations and segments", "Cohort", "Reference data"
-Text, Texts, File = str | None, list[str] | None, Path | None
+Text = str | None
+Texts = list[str] | None
+File = Path | None
 
 
 def _flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
