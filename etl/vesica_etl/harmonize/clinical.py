@@ -89,8 +89,8 @@ def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:
     ages = to_numbers(number.alias(text.name), source="the clinical table")
     if ages.count() and (ages.abs() > OLDEST).sum() > ages.count() / 2:
         raise VesicaError(
-            f"Column {text.name!r} reaches {max(ages.abs().drop_nulls()):,g}, which is no age in years;"
-            " name a column that holds years with --column age=COLUMN."
+            f"Column {text.name!r} reaches {max(ages.abs().drop_nulls()):,g}, which is no age in"
+            " years; name a column that holds years with --column age=COLUMN."
         )
     ages = ages.set(~ages.is_between(0, OLDEST).fill_null(False), None)
     unread = text.filter(ages.is_null()).drop_nulls().unique().sort()
