@@ -75,8 +75,10 @@ def _tidy(cells: pl.Series) -> pl.Series:
 def _read(text: pl.Series, decimal: str) -> pl.Series:
     """The finite numbers that are well formed under this decimal mark; null elsewhere."""
     grouping = f"[{_GROUPING[decimal]} '’]"
-    whole = rf"(\d*|[1-9]\d{{0,2}}({grouping}\d{{3}})+)"
-    well_formed = pl.first().str.contains(rf"^[+-]?{whole}([{decimal}]\d*)?([eE][+-]?\d+)?$")
+    # Not \d: with every script's digits in it, the pattern takes longer to build than to run.
+    whole = f"([0-9]*|[1-9][0-9]{{0,2}}({grouping}[0-9]{{3}})+)"
+    pattern = f"^[+-]?{whole}([{decimal}][0-9]*)?([eE][+-]?[0-9]+)?$"
+    well_formed = pl.first().str.contains(pattern)
     bare = pl.first().str.replace_all(grouping, "").str.replace(",", ".", literal=True)
     number = bare.cast(pl.Float64, strict=False)
     return text.to_frame().select(pl.when(well_formed & number.is_finite()).then(number))[:, 0]
