@@ -33,7 +33,9 @@ lock: $(BIN)/uv
 
 $(INSTALLED): requirements.lock pyproject.toml | $(BIN)/uv
 	@echo "Installing vesica into .venv" >&2
-	$(UV) pip install --python $(BIN)/python --requirement requirements.lock --editable .
+	$(UV) pip install --python $(BIN)/python --compile-bytecode --requirement requirements.lock \
+		--editable .
+	$(BIN)/python -m compileall -q warehouse etl plugins
 	touch $@
 
 $(BIN)/uv:

@@ -1,0 +1,112 @@
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import vesica
+from tests.warehouse.datasets import dataset, load
+from vesica import registry
+from vesica.api.report import write_report
+from vesica.api.validation import validate
+from vesica.blocks import Chart, Section, Text
+from vesica.errors import VesicaError
+from vesica.hookspecs import hookimpl
+from vesica.report.selection import Selection
+
+HOSTILE = "<img src=x> $a^$ 'b'"
+PROBE = """<iframe src="report.html" width="{width}" height="800" onload="
+const page = this.contentDocument;
+document.querySelector('pre').textContent = JSON.stringify({{
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    drawn: [...page.images].filter(image => image.naturalWidth > 0).length,
+    first: page.querySelector('h2').textContent,
+    requests: this.contentWindow.performance.getEntriesByType('resource').length}})
+"></iframe><pre></pre>"""
+
+
+@pytest.fixture(scope="module")
+def written(databases, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    with databases.copy(databases.demo()) as url, vesica.connect(url) as warehouse:
+        validate(warehouse, "pyroptosis-6", ["demo-geo-a", "demo-geo-b", "demo-geo-c"], ["os"])
+        chosen = Selection(cohorts=["demo-geo-a"])
+        report = write_report(warehouse, folder / "report.html", chosen, folder / "figures", "pdf")
+        page = report.path.read_text()
+        shown = [
+            html.unescape(sql) for sql in re.findall(r"(?s)SQL</summary><pre>(.*?)</pre>", page)
+        ]
+        answered = [warehouse.query(sql.partition(";\n\n")[0]).height for sql in shown]
+    return report, page, answered
+
+
+def test_it_has_every_part_in_order_and_each_query_runs(written):
+    report, page, answered = written
+    assert report.problems == []
+    parts = [
+        *(
+            "<h2>Verdict",
+            "It holds",
+            "Patient flow",
+            "Table 1",
+            "Kaplan–Meier curves.",
+            "ROC curves.",
+        ),
+        *("Calibration.", "Decision curves.", "Risk plot.", "Against random", "Nomogram."),
+        *("Subgroups.", "× ECM1", "<h2>Methods", "TRIPOD", "REMARK", "<h2>Provenance"),
+    ]
+    places = [page.index(part, page.index("<main>")) for part in parts]
+    assert places == sorted(places)
+    assert "demo-geo-a, overall survival (simulated, external)" in page
+    assert "demo-geo-b, overall" not in page
+    assert len(answered) > report.figures and all(answered)
+    saved = list((report.path.parent / "figures").iterdir())
+    assert len(saved) == report.figures and all(f.read_bytes()[:4] == b"%PDF" for f in saved)
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_browser_draws_it_without_the_network_or_sideways_scrolling(written, tmp_path, width):
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    report = written[0]
+    probe = report.path.with_name("probe.html")
+    probe.write_text(PROBE.format(width=width))
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync allow-file-access-from-files dump-dom"
+    flags += " no-sandbox" * (os.geteuid() == 0)
+    command = [chromium, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
+    done = subprocess.run([*command, probe.as_uri()], capture_output=True, text=True, timeout=120)
+    seen = json.loads(re.search(r"<pre>(\{.*?)</pre>", done.stdout)[1])
+    assert seen == {"overflow": 0, "drawn": report.figures, "first": "Verdict", "requests": 0}
+
+
+def test_a_plugin_adds_a_section_whose_text_stays_text_and_whose_faults_are_named(
+    warehouse, tmp_path
+):
+    class Plugin:
+        @hookimpl
+        def vesica_report_sections(self, query):
+            blocks = [
+                Text(HOSTILE),
+                Chart(HOSTILE, "select 1", lambda figure, rows: figure.suptitle(HOSTILE)),
+                Chart("Bad query", "select nothing", print),
+                Chart("Bad drawing", "select 1", lambda figure, rows: 1 / 0),
+            ]
+            return [Section(HOSTILE, blocks)]
+
+    with pytest.raises(VesicaError, match="no results yet"):
+        write_report(warehouse, tmp_path / "report.html")
+    load(warehouse, dataset())
+    warehouse.run("split", "lab", score="age")
+    registry.plugin_manager().register(plugin := Plugin())
+    try:
+        report = write_report(warehouse, tmp_path / "report.html")
+    finally:
+        registry.plugin_manager().unregister(plugin)
+    page = report.path.read_text()
+    assert "<img src=x>" not in page and "&lt;img src=x&gt;" in page
+    assert page.count("<figure") == 1
+    assert ["Bad query" in report.problems[0], "Bad drawing" in report.problems[1]] == [True, True]
