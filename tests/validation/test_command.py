@@ -66,7 +66,8 @@ def test_a_users_table_from_withheld_to_verdict(warehouse, cli, table, tmp_path)
     validate(warehouse, "G5", ["second"], trained_on=["elsewhere"])
     variants = warehouse.query("select variant from verdicts where signature = 'mine' order by 1")
     assert variants["variant"].to_list() == ["", "partial 2 of 3", "where age > 60"]
-    ranks = "select signature from signature_ranks where cohort = 'second' and subset = '' order by rank"
+    ranks = """select signature from signature_ranks
+        where cohort = 'second' and subset = '' order by rank"""
     assert warehouse.query(ranks)["signature"].to_list() == ["mine", "G5"]
 
     (tmp_path / "pyroptosis-6.csv").write_text(TABLE)

@@ -1,4 +1,4 @@
-"""The published signatures on real TCGA-BLCA, against values that R computed from the same files."""
+"""The published signatures on real TCGA-BLCA, against what R computed from the same files."""
 
 import pytest
 

@@ -36,7 +36,9 @@ def validate(cohort: Cohort, options: Options) -> Result:
     head = _assess(found, subject, patients, split, options)
     head["n_loaded"] = characteristics(found, patients, options.endpoint)
     head |= {"n_selected": len(cohort), "n_with_outcome": len(followed)}
-    head["note"] = "; ".join([*_cautions(subject, patients), *found.notes]) or None
+    head["note"] = (
+        "; ".join([*_cautions(subject, patients, options.endpoint), *found.notes]) or None
+    )
     found.row(VALIDATION_COHORTS, head | _description(subject, patients, split))
     for row in found.metrics:
         found.row(VALIDATION, {"role": subject.role, **patients.size} | row)
@@ -106,10 +108,12 @@ def _description(subject: Subject, patients: Analysed, split: Split) -> Row:
     return row
 
 
-def _cautions(subject: Subject, patients: Analysed) -> list[str]:
+def _cautions(subject: Subject, patients: Analysed, endpoint: str) -> list[str]:
     cautions, signature, cohort = [], subject.signature, patients.cohort
     if subject.has_seen_patients:
         cautions.append("it was built on patients of this cohort, so every figure flatters it")
+    if signature and signature.endpoint not in (None, endpoint):
+        cautions.append(f"it was built for {signature.endpoint}")
     if signature is None and is_follow_up(cohort, subject.name):
         cautions.append(FOLLOW_UP)
     if signature and signature.transform == "cohort-z":

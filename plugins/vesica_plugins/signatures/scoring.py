@@ -71,7 +71,7 @@ def risk_labels(values: Floats, cutoff: float) -> list[str | None]:
 
 def _usable_genes(signature: Signature, cohort: Cohort) -> Matrix:
     genes = cohort.genes(list(cohort.find_genes(signature.genes)))
-    usable = ~np.isnan(genes.values).all(axis=1)
+    usable = np.count_nonzero(~np.isnan(genes.values), axis=1) > 0
     if signature.transform == "cohort-z":
         usable &= np.fmax.reduce(genes.values, axis=1) > np.fmin.reduce(genes.values, axis=1)
     return genes.keep(usable)

@@ -27,7 +27,7 @@ class Term(Frozen):
     weight: float
     # The training cohort's, for the transform "training-z".
     mean: float | None = None
-    sd: float | None = Field(None, gt=0)
+    sd: float | None = Field(default=None, gt=0)
 
     @property
     def genes(self) -> tuple[str, ...]:

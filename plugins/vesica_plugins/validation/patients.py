@@ -104,7 +104,7 @@ def _describe(rows: pl.DataFrame, columns: list[str]) -> Iterator[tuple[tuple[st
     for name in columns:
         values = rows[name]
         if name == "age":
-            quartiles = [values.quantile(q, "linear") for q in (0.5, 0.25, 0.75)]
+            quartiles = [values.quantile(q, "linear") or 0.0 for q in (0.5, 0.25, 0.75)]
             text = "{:.0f} ({:.0f}–{:.0f})".format(*quartiles) if values.count() else _NOTHING
             yield (name, "median (quartiles)"), text
         else:

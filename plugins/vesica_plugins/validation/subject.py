@@ -94,9 +94,11 @@ def describe(training: Training | None) -> str | None:
 
 
 def _stored_training(cohort: Cohort, name: str) -> Training | None:
-    """A classifier's grouping has the classifier's name."""
+    """A model's score and grouping have the model's name, however they are asked for."""
+    bare = name.removeprefix("score:").removeprefix("groups:").partition("@")[0].lower()
     models = cohort.library.models
-    record = models[name].document.get("training") if name in models else None
+    records = (models[model].document.get("training") for model in models if model.lower() == bare)
+    record = next(records, None)
     return Training.model_validate(record) if record else None
 
 
@@ -152,10 +154,9 @@ class Analysed:
         return cls(kept, rows, subject.values[rows], *outcome, settings, subject.kind == "grouping")
 
     def take(self, mask: Bools) -> "Analysed":
-        arrays = (self.rows, self.score, self.days, self.event, self.competing, self.settings)
-        rows, score, days, event, competing, settings = (values[mask] for values in arrays)
-        cohort = self.cohort.take(mask)
-        return Analysed(cohort, rows, score, days, event, competing, settings, self.is_grouping)
+        arrays = ("rows", "score", "days", "event", "competing", "settings")
+        taken = {name: getattr(self, name)[mask] for name in arrays}
+        return replace(self, cohort=self.cohort.take(mask), **taken)
 
     @cached_property
     def strata(self) -> Ints:

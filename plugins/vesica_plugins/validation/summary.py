@@ -56,6 +56,9 @@ def remarks(done: Validated) -> list[str]:
         ratio = step.table(VALIDATION).filter(metric="hr_per_sd").row(0, named=True)
         if ratio["reason"]:
             lines.append(f"No hazard ratio for {endpoint} in {cohort}: {ratio['reason']}.")
+        clinic = step.table(VALIDATION).filter(metric="likelihood_ratio")["reason"].item()
+        if clinic and f"{cohort} has no" in clinic:
+            lines.append(f"No clinical model: {clinic}.")
     return list(dict.fromkeys(lines))
 
 

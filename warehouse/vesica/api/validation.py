@@ -43,6 +43,8 @@ def validate(
     checked = validate_one.parse(given).model_dump(include={"cutoff", "trained_on"})
     _check_names(library, cohorts, [*endpoints, *filter(None, [trained_endpoint])])
     is_file = _is_file(signature, library)
+    if name not in library.models:
+        name = next((model for model in library.models if model.lower() == name.lower()), name)
     frozen = _read(Path(signature), library, sheet) if is_file else find_signature(library, name)
     is_table = is_file and ".json" not in map(str.lower, Path(signature).suffixes)
     if z_score and not (frozen and is_table and frozen.kind == "linear"):
@@ -51,15 +53,11 @@ def validate(
         options["trained_on"] = checked["trained_on"]
     else:
         changes = _training(frozen, checked["trained_on"], trained_endpoint, library)
-        if z_score:
-            changes["transform"] = "cohort-z"
+        changes |= {"transform": "cohort-z"} if z_score else {}
         if is_table and checked["cutoff"] not in CUTOFF_RULES:
-            changes["cutoff"] = Cutoff(
-                value=options.pop("cutoff"), source="given with the signature"
-            )
+            changes["cutoff"] = Cutoff(value=options.pop("cutoff"), source="given with the table")
         name = frozen.name
-        if is_file or changes:
-            _save(warehouse, frozen.model_copy(update=changes))
+        _save(warehouse, frozen.model_copy(update=changes))
     done = validate_everywhere(warehouse, name, cohorts, endpoints, where, **options)
     if not done.verdicts:
         raise VesicaError(_why_nothing(done, warehouse.library))
@@ -97,10 +95,11 @@ def _training(
     """What the user adds about its training. What is on record cannot be taken back."""
     training = declared_training(names, library)
     if signature.training is not None:
-        if training and training.cohorts != signature.training.cohorts:
+        is_other = training and training.cohorts != signature.training.cohorts
+        if is_other or endpoint not in (None, signature.endpoint):
             raise VesicaError(
                 f"{signature.name} is on record as trained on {describe(signature.training)}:"
-                " leave out --trained-on, or give the signature's table again."
+                " leave out --trained-on and --trained-endpoint, or give its table again."
             )
         return {}
     if training is None:
@@ -125,8 +124,9 @@ def _save(warehouse: Warehouse, signature: Signature) -> None:
 
 
 def _why_nothing(done: Validated, library: Library) -> str:
-    reasons = list(done.skipped.values())
-    if done.name not in library.models and all("has no score, grouping" in r for r in reasons):
+    reasons, absent = list(done.skipped.values()), f"or gene called {done.name!r}"
+    is_only_cause = all(absent in r or "endpoint" in r or "no follow-up" in r for r in reasons)
+    if done.name not in library.models and any(absent in r for r in reasons) and is_only_cause:
         return (
             f"{done.name!r} is no file, signature, score, grouping, clinical column or gene"
             f"{similar(done.name, library.models)}: see `vesica list signatures`."

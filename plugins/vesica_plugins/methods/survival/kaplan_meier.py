@@ -73,7 +73,9 @@ def _counts(time: ArrayLike, event: ArrayLike) -> tuple[Floats, Ints, Ints, Ints
 
 def kaplan_meier(time: ArrayLike, event: ArrayLike) -> Curve:
     times, at_risk, events, censored = _counts(time, event)
-    return Curve(times, at_risk, events, censored, np.cumprod(1 - events / at_risk))
+    return Curve(
+        times, at_risk, events, censored, np.cumprod(1 - events / at_risk, dtype=np.float64)
+    )
 
 
 def censoring_curve(time: ArrayLike, event: ArrayLike) -> Curve:
@@ -101,7 +103,7 @@ def log_rank(
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     times, events = np.asarray(time, dtype=np.float64), np.asarray(event, dtype=np.bool_)
     stratum = np.zeros(len(times)) if strata is None else np.asarray(strata)
-    observed = np.bincount(group, events, len(names))
+    observed = np.bincount(group, events, len(names)).astype(np.float64)
     expected, variance = np.zeros(len(names)), np.zeros((len(names), len(names)))
     for level in np.unique(stratum):
         inside = stratum == level

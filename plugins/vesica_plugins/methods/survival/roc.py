@@ -75,7 +75,10 @@ def km_roc(
 
     n, random = len(order), np.random.default_rng(seed)
     sensitivity, specificity = curve(np.ones(n))
-    draws = (np.bincount(random.integers(n, size=n), minlength=n) * 1.0 for _ in range(resamples))
+    draws = (
+        np.bincount(random.integers(n, size=n), minlength=n).astype(np.float64)
+        for _ in range(resamples)
+    )
     areas = [area for weights in draws if np.isfinite(area := _area(*curve(weights)))]
     auc = Estimate(
         _area(sensitivity, specificity), float(np.std(areas, ddof=1)) if areas[1:] else np.nan
