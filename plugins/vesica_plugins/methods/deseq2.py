@@ -3,13 +3,9 @@
 import warnings
 
 import numpy as np
-from joblib import cpu_count
 from numpy.typing import ArrayLike
 
 from vesica_plugins.methods.limma import RowEffects, design_matrix
-
-# Below this many counts, starting workers costs more than they save.
-SMALLEST_PARALLEL_JOB = 1_000_000
 
 
 def deseq2(
@@ -21,14 +17,15 @@ def deseq2(
     """
     import pandas as pd
     from pydeseq2.dds import DeseqDataSet
-    from pydeseq2.default_inference import DefaultInference
     from pydeseq2.ds import DeseqStats
+
+    from vesica_plugins.methods.deseq2_inference import BlockInference
 
     table = pd.DataFrame(np.rint(np.asarray(counts).T).astype(np.int64))
     table = table.rename(index=str, columns=str)
     design = pd.DataFrame(design_matrix(contrast, covariates), index=table.index)
     design.columns = ["Intercept", *(f"term_{i}" for i in range(1, design.shape[1]))]
-    inference = DefaultInference(n_cpus=cpu_count() if table.size > SMALLEST_PARALLEL_JOB else 1)
+    inference = BlockInference(n_cpus=1)
     factors = "ratio" if (table > 0).all().any() else "poscounts"
     with warnings.catch_warnings(action="ignore"):
         data = DeseqDataSet(
