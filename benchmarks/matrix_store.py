@@ -12,9 +12,11 @@ from vesica.store.matrices import read_matrix, write_matrix
 
 # The peer at its best: binary COPY, integer keys, and the index built afterwards.
 _ROW = np.dtype(
-    [("fields", ">i2"), ("_1", ">i4"), ("gene", ">i4"), ("_2", ">i4"), ("sample", ">i4")]
-    + [("_3", ">i4"), ("value", ">f4")]
-)  # fmt: skip
+    {
+        "names": ["fields", "_1", "gene", "_2", "sample", "_3", "value"],
+        "formats": [">i2", ">i4", ">i4", ">i4", ">i4", ">i4", ">f4"],
+    }
+)
 _GENES_A_WRITE = 2000
 
 

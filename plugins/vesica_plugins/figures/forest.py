@@ -27,7 +27,7 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     axes = figure.subplots()
     limits = rows.select("hazard_ratio", "ci_low", "ci_high").cast(pl.Float64).to_numpy()
     shown = np.clip(limits[np.isfinite(limits)], *_WIDEST)
-    low, high = shown.min(initial=0.8) / 1.1, shown.max(initial=1.25) * 1.1
+    low, high = shown.min(initial=0.7) / 1.1, shown.max(initial=1.5) * 1.1
     axes.axvline(1, color=GREY, linewidth=0.7)
     for position, row in enumerate(rows.iter_rows(named=True)):
         if row["ci_low"] is not None and row["ci_high"] is not None:

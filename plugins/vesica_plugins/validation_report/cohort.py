@@ -62,7 +62,7 @@ order by position"""
 
 def cohort_section(head: Head, query: Query) -> Section:
     labels = ["simulated" * head["is_simulated"], head["role"], head["variant"]]
-    title = f"{head['cohort']}, {ENDPOINT_NAMES[head['endpoint']]}"
+    title = f"{head['signature']} in {head['cohort']}, {ENDPOINT_NAMES[head['endpoint']]}"
     blocks = [*_patients(head), *_curves(head, query), *_risks(head, query), *_clinic(head, query)]
     return Section(f"{title} ({', '.join(filter(None, labels))})", blocks)
 
@@ -152,7 +152,13 @@ def _curves(head: Head, query: Query) -> Iterator[Block]:
     yield Listing("Groups", _GROUPS.format(run=run), caption)
 
 
+def _width_by_horizon(head: Head, query: Query) -> float:
+    horizons = query(_of(head, "decision_curves", "distinct horizon_days", "1")).height
+    return max(4.2, 3.0 * horizons)
+
+
 def _risks(head: Head, query: Query) -> Iterator[Block]:
+    width = _width_by_horizon(head, query)
     source = (
         f" The signature's baseline hazard: {head['risk_source']}." if head["risk_source"] else ""
     )
@@ -167,7 +173,7 @@ def _risks(head: Head, query: Query) -> Iterator[Block]:
         ),
         drawings.calibration,
         f"Observed against predicted risk, in groups of equal size.{source} {apparent}",
-        (9.0, 3.1),
+        (width, 3.1),
     )
     yield Chart(
         "Decision curves",
@@ -179,7 +185,7 @@ def _risks(head: Head, query: Query) -> Iterator[Block]:
         ),
         drawings.decision_curves,
         f"A model helps at the thresholds where it lies above treating all and none. {apparent}",
-        (9.0, 3.1),
+        (width, 3.1),
     )
     genes = query(
         f"select count(distinct gene) from validation_genes where run_id = {head['run_id']}"

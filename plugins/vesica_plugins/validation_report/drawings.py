@@ -47,16 +47,14 @@ def roc_by_horizon(figure: "Figure", curves: pl.DataFrame, areas: pl.DataFrame) 
 def _by_horizon(figure: "Figure", rows: pl.DataFrame) -> Iterator[tuple["Axes", pl.DataFrame]]:
     """A panel a horizon, with one legend beside them all."""
     horizons = rows.partition_by("horizon_days", maintain_order=True)
-    panels = figure.subplots(1, max(3, len(horizons)), sharey=True)
-    for axes, part in zip(panels, horizons, strict=False):
+    [panels] = figure.subplots(1, len(horizons), sharey=True, squeeze=False)
+    for axes, part in zip(panels, horizons, strict=True):
         axes.set_title(survival.horizon_label(part["horizon_days"][0]))
         yield axes, part
-    for unused in panels[len(horizons) :]:
-        unused.set_axis_off()
     lines = {
         line.get_label(): line for axes in panels for line in axes.get_legend_handles_labels()[0]
     }
-    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=4)
+    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=2 * len(panels))
 
 
 def calibration(figure: "Figure", rows: pl.DataFrame) -> None:

@@ -29,7 +29,7 @@ def validation_sections(query: Query) -> Iterator[Section]:
             trained = f"Trained on: {last['trained_on'] or 'not stated'}."
             formula = [Text(f"{source.rstrip('.')}. {trained}"), Text(last["formula"], "", True)]
             parts.append(Section(f"The formula of {signature}", formula))
-        yield Section(f"{signature}, cohort by cohort", [], position=20, subsections=parts)
+        yield Section("Cohort by cohort: " + signature, [], position=20, subsections=parts)
     caption = (
         "Harrell's C on the patients that every signature can score, with each one's paired"
         " difference from the best. Only external signatures are ranked against each other."

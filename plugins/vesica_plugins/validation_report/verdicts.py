@@ -21,7 +21,8 @@ _SETTING_NAMES = {
     "metastatic": "metastatic disease",
     "unknown": "patients of unknown setting",
 }
-_ORDER = f"is_simulated, signature, cohorts = 0, {ENDPOINT_ORDER}, setting, variant"
+_ORDER = f"""is_simulated, signature, cohorts = 0, {ENDPOINT_ORDER},
+    variant <> '', events desc, setting, variant"""
 _SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, '')) as signature, endpoint,
     concat_ws(', ', setting, case when is_simulated then 'simulated' end) as setting,
     holds, beats_random, adds_to_clinic, cohorts as external_cohorts, events
@@ -35,9 +36,9 @@ from verdict_cohorts
 where {verdict}
 union all
 select 2, 'Pooled', estimate, ci_low, ci_high, 'pooled',
-    events || '/' || n || case when cohorts > 1 then ', I² ' || round(i_squared) || '%' else '' end
+    events || '/' || n || ', I² ' || round(i_squared) || '%'
 from pooled_estimates
-where {verdict} and metric = 'hazard_ratio'
+where {verdict} and metric = 'hazard_ratio' and cohorts > 1
 union all
 select 3, 'A new cohort', null, prediction_low, prediction_high, 'range', 'prediction interval'
 from pooled_estimates
@@ -75,7 +76,7 @@ def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
     keys = ("run_id", "setting", "variant", "is_simulated")
     sql = _FOREST.format(verdict=" and ".join(f"{key} = {literal(row[key])}" for key in keys))
     # One cohort that does not count, such as the training one, has its figures below.
-    if (lines := query(sql).height) > 1:
+    if (lines := query(sql).height) > 1 or row["cohorts"]:
         yield Chart(
             f"{row['signature']}: {title[0].lower()}{title[1:]}",
             sql,

@@ -93,7 +93,7 @@ class Page:
     ) -> dict[str, Any]:
         item["number"] = self.figures + 1
         words = re.sub(r"[^a-z0-9]+", "-", f"{context} {chart.title}".lower()).strip("-")
-        name = f"{item['number']:03}-{words[-100:]}.{self.figure_format}"
+        name = f"{item['number']:03}-{words[-150:]}.{self.figure_format}"
         save_as = self.figure_folder / name if self.figure_folder else None
         self._drawings.append((item, Drawing(chart, frames, save_as)))
         return item
