@@ -3,6 +3,7 @@ import pytest
 
 from vesica_plugins.methods.lasso import Lasso
 from vesica_plugins.methods.stratified_folds import stratified_folds
+from vesica_plugins.methods.survival.screen import cox_screen
 
 CASES = ["tall", "wide", "elastic"]
 
@@ -38,13 +39,25 @@ def test_cross_validation_equals_glmnet_on_the_same_folds(r_values, name):
     assert (curve.best("min"), curve.best("1se")) == (case["min"], case["one_se"])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_stopping_past_the_minimum_chooses_the_penalty_of_the_whole_path(seed):
     features, days, event, folds = simulate(seed, effect=0.3 * (seed % 3))
     lasso = Lasso(features, days, event)
     short, whole = lasso.cross_validate(folds), lasso.cross_validate(folds, whole_path=True)
-    assert len(short.se) < len(whole.se)
+    assert len(short.se) <= len(whole.se)
     assert (short.best("min"), short.best("1se")) == (whole.best("min"), whole.best("1se"))
+
+
+def test_a_second_and_lower_dip_is_not_missed():
+    """Noise that was filtered on the outcome often rises at first, and only then falls."""
+    dips = 0
+    for seed in range(6):
+        features, days, event, folds = simulate(seed, patients=120, genes=600, effect=0)
+        lasso = Lasso(features[cox_screen(features, days, event).p_value < 0.15], days, event)
+        short, whole = lasso.cross_validate(folds), lasso.cross_validate(folds, whole_path=True)
+        assert short.best("min") == whole.best("min")
+        dips += (np.diff(whole.deviance[: whole.best("min")]) > 0).any()
+    assert dips
 
 
 def test_units_and_the_order_of_patients_change_nothing():

@@ -21,6 +21,7 @@ from vesica_plugins.selection.figures import funnel
 from vesica_plugins.selection.lists import LIST_TABLES, Feature, Name, Source, list_tables, named
 
 _LISTED = "the listed"
+_DEFAULTS = differences.Options(groups="").model_dump()
 
 
 class Options(CallOptions, Source):
@@ -30,7 +31,7 @@ class Options(CallOptions, Source):
 
 def figures(run: Run) -> Iterator[Block]:
     yield funnel(run)
-    yield from differences.figures(run)
+    yield from differences.figures(replace(run, options=_DEFAULTS | dict(run.options)))
 
 
 @analysis(tables=[*LIST_TABLES, differences.DIFFERENCES, HEATMAP_CELLS], figures=figures)

@@ -20,9 +20,14 @@ PENALTIES = 100
 # Largest violation of the conditions for the optimum, per patient, on standardised features.
 MODEL_TOLERANCE = 1e-8
 FOLD_TOLERANCE = 2e-5
-# The search ends when both of these lie behind the lowest deviance: what follows only overfits.
-PATIENCE_STEPS = 10
-PATIENCE_RATIO = 0.5
+# The search ends once the deviance has been rising for some steps, and is either these standard
+# errors above its lowest or at this share of that penalty. A small rise is no reason to stop: with
+# features that were filtered on the outcome, a lower dip often follows it.
+RISING_STEPS = 3
+ERRORS_ABOVE = 2
+PENALTY_SHARE = 0.1
+# Even the whole path ends at this multiple of the first deviance, where fits have no stable end.
+RUINED = 2
 
 
 @dataclass(frozen=True)
@@ -82,22 +87,25 @@ class Lasso:
         dead = np.flatnonzero(self._event)
         ends, trained = self._last_tied[dead], weights[:, dead]
         saturated = self._saturated(weights) - self._saturated(np.ones_like(weights[:1]))
-        rows, means = [], []
-        for step, (_, predictors) in enumerate(self._walk(weights, FOLD_TOLERANCE)):
+        means, errors = [], []
+        for _, predictors in self._walk(weights, FOLD_TOLERANCE):
             risks = np.exp(predictors)
             whole = predictors[:, dead] - np.log(risks.cumsum(axis=1)[:, ends])
             at_risk = np.maximum((risks * weights).cumsum(axis=1)[:, ends], 1e-300)
             part = trained * (predictors[:, dead] - np.log(at_risk))
-            rows.append(2 * ((part - whole).sum(axis=1) - saturated) / held_out)
-            means.append(rows[-1] @ shares)
-            if not whole_path and self._is_far_past(int(np.argmin(means)), step):
+            rows = 2 * ((part - whole).sum(axis=1) - saturated) / held_out
+            means.append(rows @ shares)
+            errors.append(np.sqrt((rows - means[-1]) ** 2 @ shares / (len(shares) - 1)))
+            if means[-1] > RUINED * means[0] or (not whole_path and self._is_past(means, errors)):
                 break
-        variance = (np.array(rows) - np.array(means)[:, None]) ** 2 @ shares
-        return Curve(np.array(means), np.sqrt(variance / (len(shares) - 1)))
+        return Curve(np.array(means), np.array(errors))
 
-    def _is_far_past(self, lowest: int, step: int) -> bool:
-        halved = self.penalties[step] <= PATIENCE_RATIO * self.penalties[lowest]
-        return step - lowest >= PATIENCE_STEPS and bool(halved)
+    def _is_past(self, means: list[float], errors: list[float]) -> bool:
+        lowest, last = int(np.argmin(means)), len(means) - 1
+        if last - lowest < RISING_STEPS or (np.diff(means[-RISING_STEPS - 1 :]) <= 0).any():
+            return False
+        is_high = means[last] > means[lowest] + ERRORS_ABOVE * errors[lowest]
+        return bool(is_high or self.penalties[last] <= PENALTY_SHARE * self.penalties[lowest])
 
     def _deaths(self, weights: Floats) -> Floats:
         n = len(self._event)

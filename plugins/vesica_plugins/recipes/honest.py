@@ -87,10 +87,9 @@ def honest_figure(
     """The recipe sees held-out patients only when it scores them, and never their outcomes."""
     from joblib import Parallel, delayed
 
-    cohort = cohort.analysable(endpoint)
     plan = list(_plan(cohort, endpoint, options))
     # Fitted here first, so that what the recipe reads is in memory before workers share it.
-    apparent = _measure(recipe, cohort, cohort, endpoint)
+    apparent = _measure(recipe, cohort, cohort.analysable(endpoint), endpoint)
     pool = Parallel(options.jobs or -1, prefer="threads", return_as="generator")
     measured = pool(
         delayed(_measure_resample)(recipe, train, test, endpoint) for _, train, test in plan
@@ -112,7 +111,9 @@ def honest_figure(
 def _plan(
     cohort: Cohort, endpoint: str, options: Resampling
 ) -> Iterator[tuple[tuple[str, int, int | None], Cohort, Cohort]]:
-    outcome = cohort.outcome(endpoint)
+    """Patients without the endpoint stay in every training set, as they are in the real one."""
+    followed = cohort.analysable(endpoint)
+    outcome = followed.outcome(endpoint)
     if (events := outcome.event.sum()) < DEATHS_PER_FOLD * options.honest_folds:
         raise NotApplicableError(
             f"{cohort.name} has {events} {endpoint} events, too few for {options.honest_folds}"
@@ -122,22 +123,25 @@ def _plan(
     for repeat in range(1, options.honest_repeats + 1):
         folds = stratified_folds(outcome.event, options.honest_folds, for_folds)
         for fold in range(options.honest_folds):
-            train = _without(cohort, folds == fold, endpoint)
-            yield (CROSS_VALIDATED, repeat, fold + 1), train, cohort.take(folds == fold)
+            test = followed.take(folds == fold)
+            yield (CROSS_VALIDATED, repeat, fold + 1), _without(cohort, test.patients), test
     for shuffle in range(1, options.shuffles + 1):
-        order = for_shuffles.permutation(len(cohort))
-        shuffled = cohort.with_outcome(endpoint, Outcome(*(column[order] for column in outcome)))
-        yield (SHUFFLED, shuffle, None), shuffled, shuffled
+        order = for_shuffles.permutation(len(followed))
+        shuffled = followed.with_outcome(endpoint, Outcome(*(column[order] for column in outcome)))
+        yield (SHUFFLED, shuffle, None), replace(cohort, survival=shuffled.survival), shuffled
 
 
-def _without(cohort: Cohort, held_out: NDArray[np.bool_], endpoint: str) -> Cohort:
+def _without(cohort: Cohort, held_out: pl.DataFrame) -> Cohort:
     """The other patients, with no trace of the held-out ones' outcomes or normal tissue."""
-    train, frames = cohort.take(~held_out), {}
-    if "samples" in cohort.frames:
-        hidden = cohort.patients.filter(held_out)
-        frames["samples"] = cohort.frame("samples").join(hidden, on="patient", how="anti")
-    train = replace(train, frames=ChainMap(frames, cohort.frames))  # type: ignore[arg-type]
-    return train.with_outcome(endpoint, train.outcome(endpoint))
+
+    def others(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.join(held_out, on="patient", how="anti", maintain_order="left")
+
+    marts = {name: others(cohort.frame(name)) for name in ("samples",) if name in cohort.frames}
+    frames = ChainMap(marts, cohort.frames)  # type: ignore[arg-type]
+    return replace(
+        cohort, patients=others(cohort.patients), survival=others(cohort.survival), frames=frames
+    )
 
 
 def _measure_resample(recipe: Recipe, train: Cohort, test: Cohort, endpoint: str) -> Measured:

@@ -74,8 +74,13 @@ class Scored:
             self.step(name, "condition", name=name, test=CONDITIONS[name])
         return list(names)
 
-    def survival_of(self, label: str, variable: str, *needs: Step) -> Step:
-        return self.step(label, "validate", *needs, signature=variable)
+    def survival_by(self, label: str, other: str, *needs: Step) -> Step:
+        """The curves of the risk groups within each class of another variable."""
+        joint = f"{other}-x-{self.name}"
+        crossed = self.step(joint, "joint-groups", *needs, groups=[other, self.groups], name=joint)
+        return self.step(
+            label, "validate", crossed, signature=joint, trained_on=[self.study.options.train]
+        )
 
 
 class SignatureStudy(Study):

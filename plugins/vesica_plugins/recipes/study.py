@@ -1,6 +1,7 @@
 """A study in progress: its steps by label, and at the end the verdict on each claim."""
 
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -182,7 +183,9 @@ class Study:
         if name not in self._library.cohorts:
             raise NotApplicableError(f"The cohort {name} is not loaded.")
         if label == "cohort":
-            return name, Step("", name, tables=self._library.cohort(name).frames)
+            whole = self._library.cohort(name)
+            marts: Any = whole.frames
+            return name, Step("", name, tables=ChainMap({"analysis_set": whole.survival}, marts))
         step = self._done.get((label, name))
         raise NotApplicableError(
             f"This step was not run on {name}." if step is None else step.skipped

@@ -67,6 +67,8 @@ class Candidates:
 def read_candidates(cohort: Cohort, wanted: Sequence[Feature]) -> Candidates:
     """Features take the cohort's own symbols, so that two names of one gene count once."""
     if any(feature.other_gene for feature in wanted):
+        if not all(feature.other_gene for feature in wanted):
+            raise VesicaError("A list is of genes or of pairs, not of both: choose one.")
         require_comparable_genes(cohort)
     row = cohort.find_genes({gene for feature in wanted for gene in feature if gene})
     absent = [f for f in wanted if f.gene not in row or (f.other_gene or f.gene) not in row]

@@ -6,7 +6,6 @@ from typing import Any, Literal
 from pydantic import field_validator
 
 from vesica.cohort import Cohort
-from vesica.errors import NotApplicableError
 from vesica.models import FrozenModel
 from vesica.vocabulary import Endpoint
 from vesica_plugins.selection.lists import Feature, Source
@@ -35,8 +34,6 @@ def frozen_models(
     name: str, title: str, cohort: Cohort, weights: Mapping[Feature, float], options: ModelOptions
 ) -> list[FrozenModel]:
     """With no weights the model is empty: it still replaces an earlier one of its name."""
-    if len({feature.other_gene is None for feature in weights}) > 1:
-        raise NotApplicableError("A signature is of genes or of pairs, not of both: choose one.")
     terms: Any = {tuple(f) if f.other_gene else f.gene: float(w) for f, w in weights.items()}
     signature = freeze(
         name,

@@ -67,10 +67,9 @@ def _clinic(scored: Scored) -> None:
     scored.associate("clinic", [age, "sex", stage, t, n, "m_stage"])
     scored.step("Cox", "cox-model", term=[scored.name, age, "sex", stage, t, "m_stage", n])
     for name in (age, stage, t) if scored.is_training else ():
-        joint = f"{name}-x-{scored.name}"
-        groups = scored.step(joint, "joint-groups", groups=[name, scored.groups], name=joint)
-        scored.survival_of(f"subgroups by {name}", joint, groups)
-    scored.associate("response", ["responder"])
+        scored.survival_by(f"subgroups by {name}", name)
+    if not scored.is_training:
+        scored.associate("response", ["responder"])
 
 
 def _immunity(scored: Scored) -> None:
@@ -82,7 +81,7 @@ def _immunity(scored: Scored) -> None:
     estimate = scored.step("ESTIMATE", "estimate")
     scored.associate("microenvironment", ESTIMATES, estimate, method="pearson")
     for score in ESTIMATES[:2]:
-        scored.survival_of(f"survival by {score}", score, estimate)
+        scored.step(f"survival by {score}", "validate", estimate, signature=score)
     tmb = scored.step("TMB", "tmb")
     scored.associate("TMB by risk", ["tmb"], tmb, method="pearson")
-    scored.survival_of("survival by TMB", "tmb", tmb)
+    scored.step("survival by tmb", "validate", tmb, signature="tmb")

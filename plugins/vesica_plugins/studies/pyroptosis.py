@@ -8,7 +8,6 @@ from pathlib import Path
 from pydantic import Field
 
 from vesica.analysis import Result, Step, Steps, workflow
-from vesica.vocabulary import ENDPOINTS
 from vesica_plugins.methods.lasso import Rule
 from vesica_plugins.recipes.replay import Call, call
 from vesica_plugins.recipes.signature_study import Scored, SignatureOptions, SignatureStudy
@@ -79,7 +78,7 @@ def _explain_subtypes(study: SignatureStudy, o: Options) -> Step:
     def step(label: str, analysis: str, *needs: Step, **options: object) -> Step:
         return study.step(label, analysis, o.train, [found, *needs], **options)
 
-    for endpoint in ENDPOINTS[:4]:
+    for endpoint in ("os", "dss", "pfs", "dfs"):
         options = {"signature": subtype, "endpoint": endpoint, "trained_on": [o.train]}
         step(f"subtypes, {endpoint}", "validate", **options)
     step("subtypes, PCA", "pca", groups=subtype, name=f"{subtype}-pca")
@@ -99,11 +98,7 @@ def _explain_score(scored: Scored, subtype: str, cells: Step) -> None:
     scored.step("Sankey", "sankey", groups=[subtype, scored.groups, "stage", "event:os"])
     scored.associate("subtype", [subtype])
     scored.associate("immune cells by risk", ["immune-ssgsea:*"], cells, method="pearson")
-    tmb, joint = scored.step("TMB", "tmb"), f"tmb-x-{scored.name}"
-    groups = scored.step(
-        "TMB by risk", "joint-groups", tmb, groups=["tmb", scored.groups], name=joint
-    )
-    scored.survival_of("joint survival", joint, groups)
+    scored.survival_by("joint survival", "tmb", scored.step("TMB", "tmb"))
     scored.step("waterfall", "mutations", groups=scored.name)
     scored.step("immunophenoscore", "ips")
     scored.associate("IPS", ["ips", "imported:tcia:*"])

@@ -44,7 +44,7 @@ class Options(ModelOptions):
     min_frequency: float = Field(0.1, ge=0, lt=1)
     """List what more than this share of the repeats selected."""
     whole_path: bool = False
-    """Try all 100 penalties, however far past the lowest deviance."""
+    """Go on past the lowest deviance, to the last of 100 penalties or until it has doubled."""
     seed: int = Field(0, ge=0)
     """The seed of the folds."""
 

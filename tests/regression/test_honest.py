@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from vesica.errors import VesicaError
+from vesica_plugins.analyses.honest import honest
+from vesica_plugins.recipes.honest import HONEST_FIGURES, HONEST_FITS, Resampling, honest_figure
+
+FILTER_AND_FIT = ["cox-filter --genes all --max-p 0.02", "lasso --genes prognostic --folds 5"]
+
+
+def figures(result):
+    return dict(result.tables[HONEST_FIGURES]["kind", "c_index"].rows())
+
+
+def test_on_pure_noise_only_the_cross_validated_c_stays_near_a_half(make_cohort):
+    c = figures(honest(make_cohort(patients=200, genes=800), step=FILTER_AND_FIT))
+    assert c["apparent"] > 0.67
+    assert c["shuffled"] > 0.67
+    assert c["cross-validated"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_planted_signal_survives_and_no_number_depends_on_the_workers(make_cohort):
+    cohort = make_cohort(effect=0.8)
+    one, three = (honest(cohort, step=FILTER_AND_FIT, honest_repeats=1, jobs=n) for n in (1, 3))
+    assert one.tables[HONEST_FITS].equals(three.tables[HONEST_FITS])
+    assert figures(one)["cross-validated"] > 0.7 > 0.6 > figures(one)["shuffled"]
+    shuffled = one.tables[HONEST_FITS].filter(kind="shuffled", is_empty=True)
+    assert set(shuffled["c_index"]) == {0.5}
+
+
+def test_a_recipe_never_sees_held_out_patients_and_shuffles_keep_time_with_event(make_cohort):
+    cohort, seen = make_cohort(), []
+    outcomes = sorted(zip(*cohort.outcome("os")[:2], strict=True))
+
+    def recipe(train):
+        def predict(test):
+            seen.append((train, test))
+            return test.score("G0")
+
+        return predict
+
+    honest_figure(recipe, cohort, "os", "spy", Resampling(honest_repeats=2, jobs=1))
+    folds, shuffles = seen[1:11], seen[11:]
+    for train, test in folds:
+        assert set(train.survival["patient"]).isdisjoint(test.samples)
+        assert sorted(train.samples + test.samples) == sorted(cohort.samples)
+    assert sorted(name for _, test in folds for name in test.samples) == sorted(cohort.samples * 2)
+    assert len(shuffles) == 20
+    for train, _ in shuffles:
+        days, event, _ = train.outcome("os")
+        assert sorted(zip(days, event, strict=True)) == outcomes
+        assert not np.array_equal(days, cohort.outcome("os").days)
+
+
+def test_a_stored_grouping_cannot_leak_into_the_folds(make_cohort):
+    cohort = make_cohort()
+    cohort = cohort.with_variable("groups", "early", cohort.outcome("os").days < 500)
+    steps = ["differential-filter --genes all --groups early", "lasso --genes differing"]
+    with pytest.raises(VesicaError, match="cannot be rerun from its steps alone"):
+        honest(cohort, step=steps)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("cox-filter --genes all", "makes no signature"),
+        ("laso --genes all", "did you mean 'lasso'"),
+        ("lasso --genes", "--NAME VALUE"),
+        ("lasso --genes 'all", "lacks a quote"),
+        ("lasso --genes all --endpoint pfs", "another endpoint"),
+        ("verdict", "does not run on one cohort"),
+    ],
+)
+def test_a_mistaken_step_is_named(make_cohort, step, message):
+    with pytest.raises(VesicaError, match=message):
+        honest(make_cohort(), step=[step])
