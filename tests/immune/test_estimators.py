@@ -235,6 +235,7 @@ def test_groups_are_compared_within_each_family(mixed):
         .with_variable("groups", "risk", ["low"] * 7 + ["high"] * 8 + [None])
         .with_variable("score", "epic:rising", np.arange(16.0))
         .with_variable("score", "epic:flat", np.zeros(16))
+        .with_variable("score", "epic:unscored", np.full(16, np.nan))
         .with_variable("score", "tmb", np.arange(16.0))
     )
     rows = immune_groups(cohort, groups="risk").tables[IMMUNE_GROUPS]

@@ -25,7 +25,8 @@ def immune(steps: Steps, options: Options) -> Result:
         attempts = [steps.attempt(estimator, cohort) for estimator in ESTIMATORS]
         skipped += [step.skipped for step in attempts if not step]
         ran = [step for step in attempts if step]
-        lines.append(f"{len(ran)} of {len(ESTIMATORS)} estimators ran on {cohort}.")
+        place = f" on {cohort}" if len(steps.cohorts) > 1 else ""
+        lines.append(f"{len(ran)} of {len(ESTIMATORS)} estimators ran{place}.")
         if ran and options.groups:
             lines.append(steps.attempt("immune-groups", cohort, groups=options.groups).summary)
     if len(skipped) == len(ESTIMATORS) * len(steps.cohorts):

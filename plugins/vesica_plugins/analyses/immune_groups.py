@@ -109,4 +109,5 @@ def _compare(cohort: Cohort, names: list[str], groups: pl.Series) -> pl.DataFram
     summaries = scaled.group_by("name", "label", "position").agg(
         pl.col("percentile").mean(), n=value.count(), mean=value.mean(), median=value.median()
     )
-    return summaries.join(tests, on="name").sort("name", "position")
+    scored = summaries.filter(pl.col("n").sum().over("name") > 0)
+    return scored.join(tests, on="name").sort("name", "position")

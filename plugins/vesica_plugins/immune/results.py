@@ -60,8 +60,9 @@ def immune_result(
     # A gap in one sample takes the gene from all of them, and so ties their scores together.
     is_cohort_scaled |= len(expression.features) < len(cohort.layer().features)
     unscored = unscored_rows(expression.samples, scores, why_null)
+    filled = sum(bool(np.isfinite(values).any()) for values in scores.values())
     sentences = [
-        f"{method}: {len(scores)} scores for {len(expression.samples):,} samples, from"
+        f"{method}: {filled} scores for {len(expression.samples):,} samples, from"
         f" {len(genes & expression.row_of.keys()):,} of {len(genes):,} marker genes.",
         "They depend on the other samples in the cohort." if is_cohort_scaled else "",
         f"{unscored.height:,} values are NULL: {why_null}." if unscored.height else "",
