@@ -70,6 +70,10 @@ def test_a_users_table_from_withheld_to_verdict(warehouse, cli, table, tmp_path)
         where cohort = 'second' and subset = '' order by rank"""
     assert warehouse.query(ranks)["signature"].to_list() == ["mine", "G5"]
 
+    table.write_text("gene,coefficient\nG0,1\n")
+    validate(warehouse, table, ["first"], trained_on=["first"])
+    assert warehouse.query(ranks)["signature"].to_list() == ["G5"]
+
     (tmp_path / "pyroptosis-6.csv").write_text(TABLE)
     for mistake, options, message in [
         ("mine", {"trained_on": ["elsewhere"]}, "on record as trained on first"),

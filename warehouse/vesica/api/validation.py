@@ -120,7 +120,14 @@ def _save(warehouse: Warehouse, signature: Signature) -> None:
             return
         if model.name in registry.signatures() or not find_signature(warehouse.library, model.name):
             raise VesicaError(f"The name {model.name} is taken by another model: rename the file.")
+    query = "select distinct cohort, endpoint, subset from signature_ranks where signature = %s"
+    compared = warehouse.query(query, [model.name])
     warehouse.save_model(model)
+    # Comparisons with its earlier version are withdrawn, and the other signatures' ranks with them.
+    for cohort, endpoint, subset in compared.iter_rows():
+        warehouse.attempt(
+            "compare", cohort, subset.removeprefix("where ") or None, endpoint=endpoint
+        )
 
 
 def _why_nothing(done: Validated, library: Library) -> str:
