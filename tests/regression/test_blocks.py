@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
+from vesica.catalogue import Catalogue
 from vesica.errors import NotApplicableError, VesicaError
+from vesica.library import Library
 from vesica.tables import SAMPLE_GROUPS
 from vesica_plugins.analyses.condition import condition
 from vesica_plugins.analyses.cox_model import COX_MODELS, cox_model
@@ -85,6 +89,13 @@ def test_pairs_are_refused_on_z_scores(make_cohort):
     for run in (lambda: gene_pairs(cohort, genes="all"), lambda: lasso(cohort, gene=["G0>G1"])):
         with pytest.raises(NotApplicableError, match="cannot be compared within a sample"):
             run()
+
+
+def test_pairs_leave_out_genes_of_another_biotype_and_keep_unknown_ones(make_cohort):
+    genes = pl.DataFrame({"symbol": ["G0", "G1"], "biotype": ["IG_V_gene", "protein_coding"]})
+    cohort = replace(make_cohort(genes=3), library=Library(catalogues={"genes": Catalogue(genes)}))
+    result = gene_pairs(cohort, genes="all", biotype="protein_coding", max_p=1)
+    assert result.tables[FEATURE_LISTS]["gene", "other_gene"].rows() == [("G1", "G2")]
 
 
 def test_a_list_of_pairs_is_refitted_as_lifelines_does(make_cohort):

@@ -22,7 +22,15 @@ from vesica_plugins.selection.candidates import (
 )
 from vesica_plugins.selection.figures import forest, funnel
 from vesica_plugins.selection.hazards import FEATURE_HAZARDS, hazard_rows
-from vesica_plugins.selection.lists import LIST_TABLES, Feature, Name, Source, list_tables, named
+from vesica_plugins.selection.lists import (
+    LIST_TABLES,
+    Feature,
+    Name,
+    NothingKeptError,
+    Source,
+    list_tables,
+    named,
+)
 
 MOST_GENES = 6000
 
@@ -30,6 +38,8 @@ MOST_GENES = 6000
 class Options(Source):
     endpoint: Endpoint = "os"
     """The endpoint."""
+    biotype: str | None = None
+    """Leave out the genes that the catalogue gives another biotype than this."""
     most_variable: int = Field(0, ge=0)
     """Pair only this many genes, those with the largest median absolute deviation; 0 is all."""
     min_share: float = Field(0.2, ge=0, le=0.5)
@@ -50,6 +60,8 @@ def gene_pairs(cohort: Cohort, options: Options) -> Result:
     cohort = cohort.analysable(options.endpoint)
     require_comparable_genes(cohort)
     genes = _genes(cohort, options)
+    if len(genes) < 2:
+        raise NothingKeptError(f"Pairs need two genes, and {len(genes)} of these are left.")
     order = np.argsort([feature.gene for feature in genes.features])
     names = [genes.features[row].gene for row in order]
     days, event, _ = genes.cohort.outcome(options.endpoint)
@@ -73,6 +85,12 @@ def gene_pairs(cohort: Cohort, options: Options) -> Result:
 
 def _genes(cohort: Cohort, options: Options) -> Candidates:
     genes = read_candidates(cohort, options.wanted(cohort)).single_genes().complete()
+    if options.biotype:
+        catalogue = cohort.library.catalogue.genes
+        others = set(catalogue.filter(pl.col("biotype") != options.biotype)["symbol"])
+        genes = genes.keep(
+            np.array([f.gene not in others for f in genes.features]), options.biotype
+        )
     if 0 < options.most_variable < len(genes):
         deviations = np.abs(genes.values - np.median(genes.values, axis=1, keepdims=True))
         rank = np.argsort(np.argsort(-np.median(deviations, axis=1), kind="stable"))

@@ -127,7 +127,9 @@ def _plan(
             yield (CROSS_VALIDATED, repeat, fold + 1), _without(cohort, test.patients), test
     for shuffle in range(1, options.shuffles + 1):
         order = for_shuffles.permutation(len(followed))
-        shuffled = followed.with_outcome(endpoint, Outcome(*(column[order] for column in outcome)))
+        shuffled = followed.with_outcome(
+            endpoint, Outcome._make(column[order] for column in outcome)
+        )
         yield (SHUFFLED, shuffle, None), replace(cohort, survival=shuffled.survival), shuffled
 
 
@@ -197,4 +199,5 @@ def _draw(figure: "Figure", fits: pl.DataFrame, means: pl.DataFrame) -> None:
         axes.plot([mean, mean], [row - 0.22, row + 0.22], color="black")
         axes.text(mean, row - 0.26, f"{mean:.3f}", ha="center", va="bottom")
     axes.set_yticks(range(len(KINDS)), KINDS)
+    axes.locator_params(axis="x", nbins=6)
     axes.set(xlabel="Harrell's C", ylim=(2.4, -0.6))

@@ -126,7 +126,7 @@ class SignatureStudy(Study):
                 steps[cohort] = replace(steps[cohort], skipped=str(error))
                 continue
             alike.setdefault(kind, []).append(cohort)
-        usual = ValidationOptions(signature=name).horizon
+        usual = ValidationOptions.model_fields["horizon"].default
         for (is_short, partial), members in alike.items():
             horizon = usual + SHORT_HORIZONS * is_short
             done = validate_everywhere(

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -168,7 +169,7 @@ class Study:
         if group.part == "rebuilt" and (flags := self.options.departures()):
             return row | {"reason": f"Not the paper's recipe: {', '.join(flags)} changed."}
         held = is_reproduced(claim.kind, claim.relation, claim.paper_value, ours, same_direction)
-        is_reversed = not held and claim.kind in LEVELS and same_direction is False
+        is_reversed = not held and ours < LEVELS.get(claim.kind, -inf) and same_direction is False
         reason = "The effect is in the other direction." if is_reversed else group.remark or None
         return row | {"verdict": REPRODUCED if held else DIFFERS, "reason": reason}
 

@@ -28,7 +28,7 @@ class Candidates:
         return len(self.features)
 
     def at(self, mask: NDArray[np.bool_]) -> list[Feature]:
-        return [self.features[row] for row in np.flatnonzero(mask)]
+        return [self.features[row] for row in np.flatnonzero(mask).tolist()]
 
     def keep(self, mask: NDArray[np.bool_], stage: str, why: str = "") -> "Candidates":
         return replace(
@@ -41,7 +41,7 @@ class Candidates:
 
     def complete(self) -> "Candidates":
         """Those with a value for every patient, and not the same one."""
-        whole = self.keep(~np.isnan(self.values).any(axis=1), "complete", "with missing values")
+        whole = self.keep(np.isnan(self.values).sum(axis=1) == 0, "complete", "with missing values")
         varying = whole.keep(np.ptp(whole.values, axis=1) > 0, "varying", "as constant")
         if not len(varying):
             raise NotApplicableError(

@@ -20,6 +20,8 @@ class Options(SignatureOptions):
     """The study's name, which begins the name of all that it makes."""
     genes: str = "immport"
     """The collection of gene sets whose genes are paired."""
+    biotype: str = "protein_coding"
+    """Pair genes of this biotype, or with "" of any. Few platforms measure antibody segments."""
     most_variable: int = Field(100, ge=0)
     """Pair only the most variable genes, a filter that the paper implies; 0 pairs them all."""
     min_share: float = Field(0.2, ge=0, le=0.5)
@@ -41,7 +43,14 @@ def recipe(o: Options) -> dict[str, Call]:
     pairing = {"most_variable": o.most_variable, "min_share": o.min_share, "max_p": o.cox_p}
     fitting = {"rule": o.rule, "cutoff": o.cutoff, "horizon": o.horizon, "seed": o.seed}
     return {
-        "pairs": call("gene-pairs", genes=o.genes, **pairing, endpoint=o.endpoint, name=pairs),
+        "pairs": call(
+            "gene-pairs",
+            genes=o.genes,
+            biotype=o.biotype,
+            **pairing,
+            endpoint=o.endpoint,
+            name=pairs,
+        ),
         "LASSO": call(
             "lasso", genes=pairs, **fitting, endpoint=o.endpoint, name=f"{o.name}-rebuilt"
         ),

@@ -78,7 +78,7 @@ def lasso(cohort: Cohort, options: Options) -> Result:
             times=times, share=times / options.repeats, is_kept=is_kept, coefficient=path[frozen]
         ).filter(pl.col("times") > 0),
     }
-    weights = {found.features[row]: path[frozen, row] for row in np.flatnonzero(path[frozen])}
+    weights = {term: w for term, w in zip(found.features, path[frozen], strict=True) if w}
     summary = f"{len(weights)} of {len(found):,} terms at λ = {model.penalties[frozen]:.4g}"
     summary += "" if weights else ": the model is empty, as none beat it in cross-validation"
     if options.repeats > 1:
