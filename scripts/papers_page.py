@@ -11,6 +11,7 @@ import vesica
 from vesica import registry
 from vesica.api.warehouse import Warehouse
 from vesica_plugins.recipes.claims import DIFFERS, MEASURE, NOT_TESTABLE, REPRODUCED, VERDICTS
+from vesica_plugins.recipes.honest import KINDS
 
 OPENING = """# The papers against ours
 
@@ -53,9 +54,12 @@ def page(warehouse: Warehouse) -> str:
 def _overview(claims: pl.DataFrame, honest: pl.DataFrame) -> str:
     lines = []
     for (study,), rows in claims.group_by("study", maintain_order=True):
-        figures = honest.filter(study=study).sort("kind").iter_rows(named=True)
+        of_study = honest.filter(study=study)
+        figures = [
+            "; ".join(map(_c_index, of_study.filter(kind=k).to_dicts())) or "–" for k in KINDS
+        ]
         counts = [(rows["verdict"] == verdict).sum() for verdict in VERDICTS]
-        lines.append([f"[{study}](#{study})", *counts, *([*map(_c_index, figures)] or ["–"] * 3)])
+        lines.append([f"[{study}](#{study})", *counts, *figures])
     return _table(["study", *VERDICTS, "rebuilt C: apparent", "cross-validated", "shuffled"], lines)
 
 

@@ -15,6 +15,7 @@ from vesica_plugins.recipes.honest import Resampling
 from vesica_plugins.recipes.replay import Call
 from vesica_plugins.recipes.study import Study, StudyOptions
 from vesica_plugins.selection.lists import FEATURE_LISTS
+from vesica_plugins.signatures.freezing import completed
 from vesica_plugins.signatures.signature import Signature
 from vesica_plugins.validation.flow import validate_everywhere
 from vesica_plugins.validation.options import Options as ValidationOptions
@@ -151,7 +152,8 @@ class SignatureStudy(Study):
 
     def _describe(self, name: str) -> pl.DataFrame:
         """One row per term, with the cut-off also as a relative risk, as R's `predict` gives it."""
-        signature = Signature.from_model(self.steps.library.model(name))
+        library = self.steps.library
+        signature = completed(Signature.from_model(library.model(name)), library)
         cutoff = signature.cutoff.value if signature.cutoff else np.nan
         centre = signature.risk.centre if signature.risk else np.nan
         terms = pl.DataFrame([term.model_dump() for term in signature.terms])
