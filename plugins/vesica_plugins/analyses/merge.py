@@ -112,7 +112,9 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
 
 def _measured(cohort: Cohort, groups: str | None) -> tuple[Matrix, pl.DataFrame]:
     cohort = cohort.take(~np.isnan(cohort.matrix().values).all(axis=0))
-    rows = cohort.patients.select("sample", cohort=pl.lit(cohort.name), label=pl.lit(None, str))
+    rows = cohort.patients.select(
+        "sample", cohort=pl.lit(cohort.name), label=pl.lit(None, pl.String)
+    )
     # The grouping only colours the map, so a cohort without it is merged all the same.
     with suppress(NotApplicableError):
         rows = rows.with_columns(label=classes(cohort, groups).cast(str)) if groups else rows

@@ -51,7 +51,7 @@ def each_panel(
 
 def short_names(names: Sequence[str], width: int = 48) -> list[str]:
     """Without the family that all the names begin with, and cut to a width."""
-    for family in (r"[^:,]+:", r"[A-Z]+_"):
+    for family in (r"[^:,]+:", r"[A-Z]+_(MEDICUS_)?"):
         found = re.match(family, names[0]) if len(set(names)) > 1 else None
         if found and all(name.startswith(found[0]) for name in names):
             names = [name.removeprefix(found[0]) for name in names]
