@@ -42,11 +42,11 @@ def validate(
     given = {"signature": name, "trained_on": trained_on, **options}
     checked = validate_one.parse(given).model_dump(include={"cutoff", "trained_on"})
     _check_names(library, cohorts, [*endpoints, *filter(None, [trained_endpoint])])
-    is_file = _is_file(signature, library)
+    from_file = is_file(signature, library)
     if name not in library.models:
         name = next((model for model in library.models if model.lower() == name.lower()), name)
-    frozen = _read(Path(signature), library, sheet) if is_file else find_signature(library, name)
-    is_table = is_file and ".json" not in map(str.lower, Path(signature).suffixes)
+    frozen = _read(Path(signature), library, sheet) if from_file else find_signature(library, name)
+    is_table = from_file and ".json" not in map(str.lower, Path(signature).suffixes)
     if z_score and not (frozen and is_table and frozen.kind == "linear"):
         raise VesicaError("--z-score goes with a table of genes and coefficients; leave it out.")
     if frozen is None:
@@ -57,7 +57,7 @@ def validate(
         if is_table and checked["cutoff"] not in CUTOFF_RULES:
             changes["cutoff"] = Cutoff(value=options.pop("cutoff"), source="given with the table")
         name = frozen.name
-        _save(warehouse, frozen.model_copy(update=changes))
+        save_signature(warehouse, frozen.model_copy(update=changes))
     done = validate_everywhere(warehouse, name, cohorts, endpoints, where, **options)
     if not done.verdicts:
         raise VesicaError(_why_nothing(done, warehouse.library))
@@ -77,7 +77,7 @@ def _check_names(library: Library, cohorts: list[str], endpoints: list[str]) -> 
         raise VesicaError(f"{unknown[0]!r} is no endpoint: choose from {', '.join(ENDPOINTS)}.")
 
 
-def _is_file(signature: str | Path, library: Library) -> bool:
+def is_file(signature: str | Path, library: Library) -> bool:
     if isinstance(signature, Path) or signature.lower().endswith(_FILE_ENDINGS):
         return True
     return signature not in library.models and len(signature) < 255 and Path(signature).is_file()
@@ -113,7 +113,7 @@ def _training(
     return changes
 
 
-def _save(warehouse: Warehouse, signature: Signature) -> None:
+def save_signature(warehouse: Warehouse, signature: Signature) -> None:
     models, model = warehouse.library.models, signature.to_model()
     if model.name in models:
         if find_signature(warehouse.library, model.name) == signature:
