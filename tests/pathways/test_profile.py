@@ -32,7 +32,7 @@ def test_a_profile_of_a_score_accounts_for_every_step(demo_warehouse, cli):
 
 def test_every_kind_of_figure_is_drawn(demo_warehouse, cli, tmp_path):
     run, sets = demo_warehouse.run, {"sets": "demo-pathways", "min_size": 3}
-    risk = "it's $risk_1$ <b>"
+    risk = "it's $risk_1$ <blink>"
     for cohort in ("demo-tcga", "demo-geo-a"):
         run("split", cohort, score="true_risk", name=risk)
     run("association", "demo-imvigor", of="true_risk", against=["responder", "KRT5"])
@@ -49,4 +49,6 @@ def test_every_kind_of_figure_is_drawn(demo_warehouse, cli, tmp_path):
     result = cli("report", "--output", tmp_path / "report.html", "--figures", figures)
     assert result.exit_code == 0, result.stderr
     assert len(list(figures.iterdir())) == 15
-    assert "<b>" not in (tmp_path / "report.html").read_text().partition("</style>")[2]
+    page = (tmp_path / "report.html").read_text()
+    assert "&lt;blink&gt;" in page
+    assert "<blink>" not in page
