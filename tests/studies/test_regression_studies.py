@@ -101,16 +101,23 @@ def test_a_step_without_its_reference_data_is_skipped_with_the_reason(studied):
 
 
 def test_only_the_steps_after_a_change_are_run_again(studied):
-    query = """select step, step_run_id from study_steps
-    where study = 'immune-pairs' and cohort = 'demo-tcga'"""
-    before = dict(studied.query(query).rows())
+    def runs():
+        steps = ["pairs", "LASSO", "honest figure", "published", "rebuilt"]
+        query = """select step, step_run_id from study_steps
+        where study = 'immune-pairs' and cohort = 'demo-tcga' and step = any(%s)"""
+        return dict(studied.query(query, [steps]).rows())
+
+    before = runs()
     run_study(studied, "immune-pairs")
-    assert dict(studied.query(query).rows()) == before
+    assert runs() == before
     run_study(studied, "immune-pairs", rule="1se")
-    after = dict(studied.query(query).rows())
-    assert [
-        step for step in ("pairs", "LASSO", "published", "rebuilt") if after[step] != before[step]
-    ] == ["LASSO", "rebuilt"]
+    changed = {step for step, run_id in runs().items() if run_id != before[step]}
+    assert changed == {"LASSO", "honest figure", "rebuilt"}
+
+
+def test_a_cox_model_goes_on_without_a_column_that_nobody_has(studied):
+    terms = studied.query("select distinct term from cox_models where cohort = 'demo-tcga'")["term"]
+    assert "stage" in terms and "m_stage" not in terms
 
 
 def test_every_building_block_draws_its_figures_after_the_claims(studied, tmp_path):

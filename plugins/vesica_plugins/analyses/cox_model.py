@@ -74,7 +74,10 @@ def figures(run: Run) -> Iterator[Block]:
 @analysis(tables=[COX_MODELS], figures=figures)
 def cox_model(cohort: Cohort, options: Options) -> Result:
     cohort, terms = cohort.analysable(options.endpoint), list(dict.fromkeys(options.term))
-    x = np.column_stack([_as_number(cohort, term) for term in terms])
+    columns = {term: _as_number(cohort, term) for term in terms}
+    unknown = [term for term in terms[1:] if np.isnan(columns[term]).all()]
+    terms = [term for term in terms if term not in unknown]
+    x = np.column_stack([columns[term] for term in terms])
     complete = ~np.isnan(x).any(axis=1)
     days, event, _ = (values[complete] for values in cohort.outcome(options.endpoint))
     if event.sum() <= len(terms):
@@ -96,6 +99,7 @@ def cox_model(cohort: Cohort, options: Options) -> Result:
     size = {"n": len(days), "events": int(event.sum())}
     table = pl.DataFrame(rows, infer_schema_length=None).with_columns(name=pl.lit(terms[0]), **size)
     summary = f"{terms[0]}: adjusted HR {np.exp(together.coef[0]):.3g} in {len(days)} patients."
+    summary += f" Left out, as known for nobody: {', '.join(unknown)}." * bool(unknown)
     return Result({COX_MODELS: table}, name=", ".join(terms), summary=summary)
 
 
