@@ -12,10 +12,11 @@ from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.matrix import Matrix
 from vesica.vocabulary import GENE_CENTRED_UNITS, LOG2_CPM, LOG2_LINEAR, LOG2_TPM
+from vesica_plugins.genome.copy_number import gene_copy_number
 from vesica_plugins.methods.networks import Floats
 from vesica_plugins.methods.row_tests import ranks
 
-# `segments` is the copy number of every gene, derived from the segments.
+# `segments` is the copy number of every coding gene, derived from the segments.
 LayerName = Literal["expression", "mirna", "methylation", "copy_number", "segments"]
 Scaling = Literal["cohort", "single-sample"]
 COPY_NUMBER_LAYERS = ("copy_number", "segments")
@@ -139,9 +140,9 @@ def read_named(cohort: Cohort, wanted: Mapping[str, Sequence[str]]) -> Features:
 def _whole(cohort: Cohort, layer: str) -> Matrix:
     if layer != "segments":
         return cohort.matrix(layer)
-    from vesica_plugins.genome.copy_number import gene_copy_number
-
-    return gene_copy_number(cohort).columns(cohort.samples)
+    matrix, genes = gene_copy_number(cohort), cohort.library.catalogue.genes
+    coding = genes.filter(biotype="protein_coding")["symbol"].implode()
+    return matrix.keep(pl.Series(matrix.features).is_in(coding).to_numpy())
 
 
 def is_gene_centred(cohort: Cohort, layers: Sequence[str]) -> bool:

@@ -89,11 +89,12 @@ def apply_frozen(cohort: Cohort, model: FrozenModel) -> Calls:
     wanted, scaling = dict(document["features"]), document["scaling"]
     features = read_named(cohort, wanted)
     present = ~np.isnan(features.values)
-    check_scaling(cohort, list(wanted), scaling, int(present.any(axis=1).sum()))
-    if scaling == "cohort":
-        present &= varies(features.values, axis=0)
     covered = covered_patients(present, document["min_share"], model.name, cohort.name)
     check_scaling(cohort, list(wanted), scaling, int(covered.sum()))
+    if scaling == "cohort":
+        # A feature that is constant here has no z-score.
+        present &= varies(features.values, axis=0)
+        covered_patients(present, document["min_share"], model.name, cohort.name)
     values = unscaled(features.rows(covered), scaling)
     frozen = Standard(model.arrays["mean"], model.arrays["sd"])
     standard = Standard.of(values) if scaling == "cohort" else frozen

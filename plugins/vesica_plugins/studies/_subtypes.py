@@ -14,11 +14,21 @@ from vesica_plugins.recipes.study import Study
 
 def on(study: Study, cohort: str | Sequence[str], where: str, *needs: Step) -> Callable[..., Step]:
     """`Study.step` for these patients of one cohort, after the steps that it needs."""
+    # A grouping of everyone is then found by its plain name, with no `--where`.
+    subset = None if isinstance(cohort, str) and _keeps_everyone(study, cohort, where) else where
 
-    def step(label: str, analysis: str, *more: Step, **options: Any) -> Step:
-        return study.step(label, analysis, cohort, [*needs, *more], where=where, **options)
+    def step(label: str, /, analysis: str, *more: Step, **options: Any) -> Step:
+        return study.step(label, analysis, cohort, [*needs, *more], where=subset, **options)
 
     return step
+
+
+def _keeps_everyone(study: Study, name: str, where: str) -> bool:
+    try:
+        cohort = study.steps.library.cohort(name)
+        return len(cohort.where(where)) == len(cohort)
+    except NotApplicableError:
+        return False
 
 
 def picked(options: BaseOptions, *names: str) -> dict[str, Any]:

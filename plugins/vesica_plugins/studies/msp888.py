@@ -88,9 +88,7 @@ def msp888(steps: Steps, options: Options) -> Result:
     learn = partial(step, analysis="network-classifier", **training)
     network, others = learn("network", name=o.name), cohorts_with(study, o.patients)
     for cohort in others:
-        classify = partial(
-            study.step, "subtypes", "classify", cohort, where=o.patients, name=o.name
-        )
+        classify = partial(on(study, cohort, o.patients), "subtypes", "classify", name=o.name)
         calls = classify(network, classifier=o.name)
         if network and not calls:
             # A platform with too few of the genes gets a network on those that it has.

@@ -7,13 +7,14 @@ reported beside the circular one.
 
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from pydantic import Field
 
 from vesica.analysis import Result, Step, Steps, workflow
 from vesica.vocabulary import LAYERS
 from vesica_plugins.classifiers.features import LayerName
+from vesica_plugins.methods.classifiers import Supervised
 from vesica_plugins.recipes.study import STUDY_TABLES, Name, Study, StudyOptions
 
 from ._subtypes import cohorts_with, endpoints_of, note_patients, on, picked
@@ -46,10 +47,14 @@ class Options(StudyOptions):
     """Features that a classifier selects from expression."""
     top_others: int = 50
     """Features that it selects from each other layer."""
+    algorithm: list[Supervised] = Field(default=list(get_args(Supervised)))
+    """A classifier to try; may be repeated."""
     folds: int = 10
     """Folds in which the classifiers are compared."""
     repeats: int = 10
     """Their repeats for the classifier of all layers; the others have one."""
+    min_probability: float = 0.5
+    """A call with a lower probability is `unclassified`; the paper calls everyone."""
     method: Literal["deseq2", "limma"] = "deseq2"
     """The test of differential expression."""
     sets: str = "hallmark"
@@ -71,8 +76,8 @@ def multiomics(steps: Steps, options: Options) -> Result:
     _describe(study, o, clusters)
 
     step = on(study, o.train, o.patients, clusters)
-    learning = picked(o, "top_genes", "top_others", "folds", "seed") | {"groups": o.name}
-    learn = partial(step, analysis="subtype-classifier", repeats=1, **learning)
+    learning = picked(o, "algorithm", "top_genes", "top_others", "folds", "min_probability", "seed")
+    learn = partial(step, analysis="subtype-classifier", groups=o.name, repeats=1, **learning)
     joint = learn("all layers", name=f"{o.name}-all", layer=layers, repeats=o.repeats)
     step("test survival", "validate", joint, signature=f"{o.name}-all-test", trained_on=[o.train])
     for layer in layers:

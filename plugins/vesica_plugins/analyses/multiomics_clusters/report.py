@@ -10,7 +10,7 @@ from vesica_plugins.figures.scatter import draw_points
 from .tables import AUTOENCODER_FITS, AUTOENCODER_INPUTS, BOTTLENECK_MAP, CLUSTER_SEPARATION
 
 ENCODERS = {"autoencoder": "the autoencoder", "pca": "principal components"}
-_PATIENTS = """select initcap(assessment) as panel, s.p_value, s.endpoint, a.label, a.days, a.event
+_PATIENTS = """select assessment as panel, s.p_value, s.endpoint, a.label, a.days, a.event
 from cluster_assignments as a
 join cluster_separation as s using (run_id, encoder, assessment)
 where run_id = {run_id} and encoder = '{encoder}'
