@@ -11,7 +11,9 @@ from vesica import registry
 from vesica.db.result_tables import create_tables
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.hookspecs import hookimpl
+from vesica.runner import WorkflowSteps
 from vesica.store.cohorts import drop_cohort
+from vesica.store.stored_layer import MatrixCache
 from vesica.tables import Table, number, text
 
 
@@ -57,7 +59,7 @@ def test_a_variant_follows_the_result(lab):
     lab.run("shifted", "lab", of="age", name="a", label="partial 2 of 3")
     lab.run("shifted", "lab", where="age < 55", of="a", name="b")
     assert shown(lab) == [("a", "partial 2 of 3", 12), ("b", "partial 2 of 3; where age < 55", 5)]
-    with pytest.raises(NotApplicableError, match="no score"):
+    with pytest.raises(NotApplicableError, match="only for a subset"):
         lab.run("shifted", "lab", of="b", name="c")
 
 
@@ -93,12 +95,50 @@ def test_a_workflow_runs_again_only_what_has_changed(lab):
     assert lab.run("chain", "lab", by=1).summary == "False False False 7"
 
 
-def test_dropping_a_cohort_takes_its_results_and_no_others(lab):
+def test_a_step_runs_again_when_what_it_looked_for_has_come(lab):
+    steps = WorkflowSteps(lab.db, MatrixCache(), [], None)
+
+    def tallies():
+        done = [steps.run("tally", "lab", of=of) for of in ("names", "a")]
+        return [(step.summary, step.was_reused) for step in done]
+
+    assert tallies() == [("0", False), ("0", False)]
+    lab.run("shifted", "lab", of="age", name="a", label="partial")
+    assert tallies() == [("1", False), ("12", False)]
+    assert tallies() == [("1", True), ("12", True)]
+    assert steps.run("shifted", "lab", of="a", name="b").variant == "partial"
+    assert tallies() == [("2", False), ("12", True)]
+    lab.run("shifted", "lab", of="age", name="a")
+    assert steps.run("shifted", "lab", of="a", name="b").variant == ""
+    assert not lab.query("select bool_or(is_stale) from runs where is_current").item()
+
+
+def test_a_step_runs_again_when_its_model_has_been_replaced(lab):
+    load(lab, dataset("other"))
+    steps = WorkflowSteps(lab.db, MatrixCache(), [], None)
+    done = [steps.run("tally", name, of="model") for name in ("lab", "other", "lab", "lab")]
+    assert [step.was_reused for step in done] == [False, False, False, True]
+    assert lab.library.model("mine").document["title"] == "lab"
+
+
+def test_a_misspelt_cohort_a_bad_seed_and_a_condition_that_fits_none_are_refused(lab, cli):
+    refused = cli("run", "shifted", "--cohort", "lab,lob", "--of", "age")
+    assert refused.exit_code == 1 and "'lob' is not loaded" in refused.stderr
+    with pytest.raises(VesicaError, match="--seed"):
+        lab.run("shifted", "lab", of="age", seed=-1)
+    with pytest.raises(NotApplicableError, match="called 'agee'"):
+        lab.run("headcount", [], "agee > 50")
+    assert shown(lab) == []
+
+
+def test_dropping_a_cohort_takes_its_results_and_no_others(lab, capsys):
     load(lab, dataset("other"))
     for cohort in ("lab", "other"):
         lab.run("shifted", cohort, of="age")
+    lab.run("headcount", [])
     with lab.transaction() as db:
         drop_cohort(db, "lab")
+    assert "withdraws results of headcount that read lab" in capsys.readouterr().err
     assert lab.query("select distinct cohort from history.sample_scores").item() == "other"
 
 

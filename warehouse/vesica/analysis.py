@@ -15,6 +15,8 @@ from vesica.library import Library
 from vesica.models import FrozenModel
 from vesica.tables import Table
 
+_LARGEST_SEED = 2**32 - 1  # scikit-learn's limit
+
 
 class BaseOptions(pydantic.BaseModel):
     """Each field is a flag of `vesica run`, and the string below it is the flag's help.
@@ -115,12 +117,15 @@ class Analysis:
 
     def parse(self, given: Mapping[str, Any]) -> BaseOptions:
         try:
-            return self.options(**given)
+            options = self.options(**given)
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             flag = f"--{first['loc'][0]}: ".replace("_", "-") if first["loc"] else ""
             reason = first["msg"].removeprefix("Value error, ").rstrip(".")
             raise VesicaError(f"{flag}{reason}; see --help.") from None
+        if not 0 <= (getattr(options, "seed", None) or 0) <= _LARGEST_SEED:
+            raise VesicaError(f"--seed: give a whole number from 0 to {_LARGEST_SEED}.")
+        return options
 
 
 def _decorator(kind: Any, tables: Sequence[Table], figures: Figures | None) -> Any:

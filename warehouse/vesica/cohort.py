@@ -1,5 +1,6 @@
 """A cohort in memory: what an analysis is a function of."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -8,14 +9,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from vesica import variants
-from vesica.errors import NotApplicableError, VesicaError
+from vesica import conditions, variants
+from vesica.errors import NotApplicableError
 from vesica.layer import Layer
 from vesica.library import Library, similar
 from vesica.matrix import Matrix
 from vesica.tables import UNCLASSIFIED, Table
 from vesica.variables import Kind, VariableKey, as_levels, choose
 from vesica.vocabulary import CLINICAL_COLUMNS
+
+_SCORE_FIRST = ("score", "groups", "column", "gene")
+_GROUPS_FIRST = ("groups", "column", "score", "gene")
 
 
 class Outcome(NamedTuple):
@@ -26,6 +30,10 @@ class Outcome(NamedTuple):
 
 def _no_results(table: Table, equal_to: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(schema=table.schema)
+
+
+def _unnoted(**equal_to: str) -> None:
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +50,19 @@ class Cohort:
     layers: Mapping[str, Layer] = field(default_factory=dict)
     # Each has a `value` column, beside `sample` (scores, groups) or `patient` (columns).
     variables: Mapping[VariableKey, pl.DataFrame] = field(default_factory=dict)
-    # This cohort's rows of the marts in store.cohort_reading.FRAMES: see `frame`.
+    # This cohort's rows of the marts in store.reader.FRAMES: see `frame`.
     frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     library: Library = field(default_factory=Library)
     subset: str = ""
     read_results: Callable[[Table, Mapping[str, Any]], pl.DataFrame] = _no_results
+    # Tells the runner which scores and groupings were looked for, found or not.
+    note_search: Callable[..., None] = _unnoted
 
     def __len__(self) -> int:
         return self.patients.height
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "read_results": _no_results}
+        return {**self.__dict__, "read_results": _no_results, "note_search": _unnoted}
 
     @property
     def samples(self) -> list[str]:
@@ -67,19 +77,13 @@ class Cohort:
 
     def where(self, condition: str) -> "Cohort":
         """The patients who meet an SQL condition on any columns, scores, groupings or genes."""
-        try:
-            test = pl.sql_expr(condition)
-            values = [self.variable(name).alias(name) for name in set(test.meta.root_names())]
-            frame = self.patients.with_columns(values).cast({pl.Enum: pl.String})
-            chosen = frame.filter(test)["patient"]
-        except pl.exceptions.PolarsError as error:
-            raise VesicaError(
-                f"The condition {condition!r} cannot be used ({str(error).splitlines()[0]}):"
-                " write it as in SQL, such as \"setting = 'mibc' and age < 70\"."
-            ) from None
-        if chosen.is_empty():
+
+        def find(name: str, is_grouping: bool) -> pl.Series:
+            return self._variable(name, _GROUPS_FIRST if is_grouping else _SCORE_FIRST)
+
+        patients = conditions.meeting(condition, self.patients, find, self.name)
+        if patients.is_empty():
             raise NotApplicableError(f"No patient of {self.name} meets {condition!r}.")
-        patients = self.patients.filter(pl.col("patient").is_in(chosen.implode()))
         return replace(self, patients=patients, subset=variants.of_subset(condition))
 
     # Outcomes
@@ -174,7 +178,7 @@ class Cohort:
 
         Looked for in that order, unless the name starts `score:`, `groups:`, `column:` or `gene:`.
         """
-        return self._variable(name, ("score", "groups", "column", "gene"))
+        return self._variable(name, _SCORE_FIRST)
 
     def score(self, name: str) -> NDArray[np.float64]:
         """A variable that is a number. NaN is missing."""
@@ -185,7 +189,7 @@ class Cohort:
 
     def groups(self, name: str) -> pl.Series:
         """A variable that is a class, as an Enum of the levels present. Unclassified is null."""
-        values = self._variable(name, ("groups", "column", "score", "gene"))
+        values = self._variable(name, _GROUPS_FIRST)
         if not values.dtype.is_numeric():
             return values
         if values.n_unique() > 10:
@@ -194,13 +198,13 @@ class Cohort:
 
     def names(self, kind: Kind) -> list[str]:
         """The scores, groupings or original clinical columns that there are."""
+        if kind != "column":
+            self.note_search(kind=kind)
         keys = (key for key in self.variables if key.kind == kind)
         return sorted({k.name for k in keys if variants.subset_in(k.variant) in ("", self.subset)})
 
-    def with_variable(self, kind: Kind, name: str, values: Sequence[Any] | ArrayLike) -> "Cohort":
+    def with_variable(self, kind: Kind, name: str, values: Iterable[Any]) -> "Cohort":
         """The cohort with one more variable, in memory alone."""
-        from collections import ChainMap
-
         rows = self.patients.select("patient", "sample", value=pl.Series(values))
         added: Any = {VariableKey(kind, name, self.subset): rows}
         return replace(self, variables=ChainMap(added, self.variables))  # type: ignore[arg-type]
@@ -212,6 +216,7 @@ class Cohort:
     def _variable(self, name: str, kinds: Sequence[Any]) -> pl.Series:
         prefix, _, bare = name.partition(":")
         kinds, bare = ([prefix], bare) if prefix in kinds and bare else (kinds, name)
+        self.note_search(name=bare.lower())
         for kind in kinds:
             values = self._lookup(kind, bare)
             if values is None:
@@ -221,6 +226,12 @@ class Cohort:
             if kind == "groups":
                 values = values.cast(pl.String).replace(UNCLASSIFIED, None)
             return as_levels(values.alias(bare.lower())).alias(name)
+        if elsewhere := [k for k in self.variables if k.kind in kinds and k.name == bare]:
+            whole_name = f"{bare}@{elsewhere[0].variant}"
+            raise NotApplicableError(
+                f"{self.name} has {bare!r} only for a subset: give the same --where, or ask for"
+                f" {whole_name!r}."
+            )
         hint = similar(bare, [*CLINICAL_COLUMNS, *(key.name for key in self.variables)])
         raise NotApplicableError(
             f"{self.name} has no score, grouping, clinical column or gene called {name!r}{hint}."

@@ -17,7 +17,7 @@ from vesica.errors import NotApplicableError, VesicaError
 from vesica.library import Library
 from vesica.on_demand import OnDemand
 from vesica.progress import say
-from vesica.store import artifacts, runs
+from vesica.store import artifacts, reuse, runs
 from vesica.store.artifacts import Input
 from vesica.store.reader import Reader, read_result_rows
 from vesica.store.runs import Output, Request
@@ -143,7 +143,7 @@ class Runner:
         return replace(step, tables=written)
 
     def _reused(self, request: Request, analysis: Analysis) -> Step | None:
-        if (found := runs.reusable_run(self.db, request)) is None:
+        if (found := reuse.reusable_run(self.db, request.checksum)) is None:
             return None
         run_id, name, variant, summary = found
         tables = {table.name: table for table in analysis.tables}
@@ -217,14 +217,17 @@ def _request(
 def _subject(
     analysis: Analysis, library: Library, names: list[str], where: str | None
 ) -> Cohort | list[Cohort]:
-    cohorts = []
+    cohorts, left_out = [], []
     for name in names or library.cohorts:
         cohort = library.cohort(name)
         try:
             cohorts.append(cohort.where(where) if where else cohort)
-        except NotApplicableError:
-            if names:
-                raise
+        except NotApplicableError as error:
+            left_out.append(error)
+    if left_out and (names or not cohorts):
+        raise left_out[0]
+    for reason in left_out:
+        say(f"  Left out: {reason}")
     return cohorts[0] if analysis.kind == "cohort" else cohorts
 
 

@@ -52,7 +52,7 @@ def _command(name: str) -> Any:
             for option, value in flags.items()
             if value not in (None, [])
         }
-        _run(name, analysis, cohort or [], where, given)
+        _run(name, analysis, _listed(cohort or []), where, given)
 
     parameters = {
         "cohort": Annotated[
@@ -122,6 +122,9 @@ def _run(
         raise VesicaError(f"{name} needs a cohort: add --cohort NAME (see `vesica list cohorts`).")
     with vesica.connect() as warehouse:
         if analysis.kind == "cohort" and len(cohorts) > 1:
+            library = warehouse.library
+            for cohort in set(cohorts) - set(library.cohorts):
+                library.cohort(cohort)  # a misspelt name is a mistake, not a cohort to skip
             steps = (warehouse.attempt(name, cohort, where, **given) for cohort in cohorts)
         else:
             steps = (warehouse.run(name, each, where, **given) for each in [cohorts])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vesica.db.connection import Connection, scalar
+from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 
 # Four such arrays fill a page; with 500 samples only three fit.
@@ -50,13 +51,28 @@ def _encoded(matrix_id: int, matrix: Matrix) -> Iterator[bytes]:
 
 def read_samples(db: Connection, matrix_id: int) -> list[str]:
     query = "select sample from core.matrix_samples where matrix_id = %s order by block, slot"
-    return [sample for (sample,) in db.execute(query, [matrix_id])]
+    samples = [sample for (sample,) in db.execute(query, [matrix_id])]
+    if not samples:
+        _check_stored(db, matrix_id)
+    return samples
 
 
 def read_features(db: Connection, matrix_id: int) -> list[str]:
     query = """select json_agg(feature order by position) from core.matrix_rows
         where matrix_id = %s and block = 0"""
-    return list(scalar(db, query, [matrix_id]) or [])
+    features = list(scalar(db, query, [matrix_id]) or [])
+    if not features:
+        _check_stored(db, matrix_id)
+    return features
+
+
+def _check_stored(db: Connection, matrix_id: int) -> None:
+    """A cohort that is kept outside a run, as in a notebook, can outlive its matrices."""
+    if not scalar(db, "select count(*) from core.matrices where matrix_id = %s", [matrix_id]):
+        raise VesicaError(
+            "This cohort was dropped, replaced or given a new gene catalogue after it was opened:"
+            " take it from the library again."
+        )
 
 
 def read_values(
@@ -93,9 +109,11 @@ def read_values(
             row = message[len(_SIGNATURE) :] if number == 0 else message
             if len(row) > 2:
                 same_width = pending.setdefault(len(row), [])
-                same_width.append(row)  # type: ignore[arg-type]
+                same_width.append(row)
                 if len(same_width) == _ROWS_A_CHUNK:
                     decode(same_width)
     for rest in filter(None, pending.values()):
         decode(rest)
+    if not pending:
+        _check_stored(db, matrix_id)
     return values

@@ -23,6 +23,11 @@ def resource(name: str) -> str:
     return f"resource:{name}"
 
 
+def own_file(name: str) -> str:
+    """There while a user's file stands in for this reference data."""
+    return f"own-file:{name}"
+
+
 def model(name: str) -> str:
     return f"model:{name}"
 
@@ -35,8 +40,12 @@ def read_all(db: Connection) -> dict[str, str]:
     return dict(db.execute("select key, checksum from core.artifacts").fetchall())
 
 
-def update(db: Connection, checksums: Mapping[str, str]) -> None:
-    """Note the changes, and withdraw each run that rested on what was there before."""
+def update(db: Connection, checksums: Mapping[str, str]) -> list[tuple[str, str | None]]:
+    """Note the changes, and withdraw each run that rested on what was there before.
+
+    Returns the analysis and the cohort of each.
+    """
+    runs: list[tuple[str, str | None]] = []
     while checksums:
         db.execute(
             """insert into core.artifacts select * from unnest(%s::text[], %s::text[])
@@ -49,7 +58,9 @@ def update(db: Connection, checksums: Mapping[str, str]) -> None:
             from core.run_inputs as inputs join core.artifacts using (key)
             where runs.run_id = inputs.run_id and is_current and is_vital
                 and key = any(%s) and inputs.checksum <> artifacts.checksum
-            returning output_key""",
+            returning output_key, analysis, cohort""",
             [list(checksums)],
-        )
-        checksums = {key: GONE for (key,) in withdrawn}
+        ).fetchall()
+        runs += [(analysis, of_cohort) for _, analysis, of_cohort in withdrawn]
+        checksums = {key: GONE for key, *_ in withdrawn}
+    return runs

@@ -14,6 +14,7 @@ from vesica.db.connection import Connection, scalar
 from vesica.db.frames import copy_frame
 from vesica.db.result_tables import existing_tables
 from vesica.errors import VesicaError
+from vesica.progress import say
 from vesica.store import artifacts, checksums
 from vesica.store.matrices import Derive, write_layer
 from vesica.store.reference import read_catalogue
@@ -66,10 +67,17 @@ def write_cohort(
         copy_frame(db, "core", table, rows.with_columns(cohort=pl.lit(name)))
     for layer, measured in dataset.layers.items():
         write_layer(db, name, layer, measured, derive(layer, measured, catalogue), layers[layer])
-    artifacts.update(db, {artifacts.cohort(name): checksum})
+    _set_checksum(db, name, checksum)
     # The planner needs the new cohort's share of each table before the first query.
     db.execute("analyze " + ", ".join(f"core.{table}" for table in (*_FRAMES, *_MATRIX_TABLES)))
     return "replaced" if earlier else "loaded"
+
+
+def _set_checksum(db: Connection, name: str, checksum: str) -> None:
+    """Nobody expects a verdict, or another cohort's result, to go with this cohort: say so."""
+    withdrawn = artifacts.update(db, {artifacts.cohort(name): checksum})
+    if beyond := sorted({analysis for analysis, cohort in withdrawn if cohort != name}):
+        say(f"This withdraws results of {', '.join(beyond)} that read {name}: run them again.")
 
 
 def _checksum(dataset: Dataset, layers: dict[str, str]) -> str:
@@ -114,7 +122,7 @@ def what_goes(db: Connection, name: str) -> dict[str, int]:
 def drop_cohort(db: Connection, name: str) -> None:
     """With its runs and their rows. Frozen models stay, and pooled results are withdrawn."""
     what_goes(db, name)
-    artifacts.update(db, {artifacts.cohort(name): artifacts.GONE})
+    _set_checksum(db, name, artifacts.GONE)
     for table in existing_tables(db):
         statement = sql.SQL(
             "delete from {} where cohort = %(name)s"

@@ -16,7 +16,7 @@ from vesica.layer import Layer
 from vesica.library import Library
 from vesica.models import FrozenModel
 from vesica.on_demand import OnDemand
-from vesica.store import artifacts
+from vesica.store import artifacts, reuse
 from vesica.store.artifacts import Input
 from vesica.store.models import model_names, read_model
 from vesica.store.reference import read_catalogue, read_resource
@@ -45,12 +45,16 @@ class Reader:
         self._db = db
         self._matrices = matrices
         self._checksums = artifacts.read_all(db)
+        self._last_run = scalar(db, "select coalesce(max(run_id), 0) from core.runs")
         self.inputs: dict[str, Input] = {}
         self.variants: set[str] = set()
 
     def note(self, key: str, is_vital: bool = True) -> None:
         checksum = self._checksums.get(key, artifacts.GONE)
         self.inputs[key] = Input(checksum, is_vital and checksum != artifacts.GONE)
+
+    def _note_search(self, table: str, /, **equal_to: Any) -> None:
+        self.inputs[reuse.search_key(table, equal_to)] = Input(str(self._last_run), False)
 
     @cached_property
     def library(self) -> Library:
@@ -104,6 +108,7 @@ class Reader:
             frames=frames,
             library=self.library,
             read_results=partial(self._results, name),
+            note_search=partial(self._note_search, reuse.VARIABLES, cohort=name),
         )
 
     def _mart(self, mart: str, cohort: str, order: str, *columns: str) -> pl.DataFrame:
@@ -165,9 +170,11 @@ class Reader:
         return OnDemand([*runs, *(VariableKey("column", name) for name in is_numeric)], read)
 
     def _results(self, cohort: str, table: Table, equal_to: Mapping[str, Any]) -> pl.DataFrame:
+        equal_to = {"cohort": cohort, **equal_to}
+        self._note_search(table.name, **equal_to)
         if not scalar(self._db, "select to_regclass(%s)", [f"results.{table.name}"]):
             return pl.DataFrame(schema=table.schema)
-        rows = read_result_rows(self._db, table, "results", {"cohort": cohort, **equal_to})
+        rows = read_result_rows(self._db, table, "results", equal_to)
         query = "select output_key from core.runs where run_id = any(%s)"
         for key in self._column(query, [rows["run_id"].unique().to_list()]):
             self.note(key)
@@ -181,10 +188,7 @@ def read_result_rows(
     db: Connection, table: Table, schema: str, equal_to: Mapping[str, Any]
 ) -> pl.DataFrame:
     """In the order in which they were written. `results` gives current rows, `history` any."""
-    tests = [
-        sql.SQL("{} is null" if value is None else "{} = {}").format(sql.Identifier(name), value)
-        for name, value in equal_to.items()
-    ]
+    tests = reuse.equal_tests(equal_to)
     if schema == "results":
         tests.append(sql.SQL("run_id in (select run_id from core.runs where is_current)"))
     query = sql.SQL("select {} from {} where {} order by run_id, row_number").format(

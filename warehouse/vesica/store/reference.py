@@ -1,7 +1,8 @@
 """The gene catalogue and other reference data. Call the writers inside `writing`."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -25,7 +26,7 @@ def read_catalogue(db: Connection) -> Catalogue:
     return _last_read[checksum]
 
 
-def _read_whole(db: Connection, table: str, columns: dict[str, pl.DataType | type]) -> pl.DataFrame:
+def _read_whole(db: Connection, table: str, columns: Mapping[str, Any]) -> pl.DataFrame:
     """As one string, which is several times faster than a Python object a value."""
     fields = ", ".join(f"coalesce({column}::text, '')" for column in columns)
     query = f"select string_agg(concat_ws(E'\\x1f', {fields}), E'\\x1e') from core.{table}"

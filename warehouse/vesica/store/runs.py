@@ -13,7 +13,7 @@ from vesica.db.connection import Connection, scalar, writing
 from vesica.db.frames import copy_frame
 from vesica.errors import VesicaError
 from vesica.models import FrozenModel
-from vesica.store import artifacts, checksums
+from vesica.store import artifacts, checksums, reuse
 from vesica.store.artifacts import Input
 from vesica.store.models import write_model
 from vesica.tables import SAMPLE_GROUPS, SAMPLE_SCORES, Table
@@ -76,6 +76,7 @@ def record_success(
         copy_frame(db, "core", "run_variables", variables.with_columns(run_id=run_id))
         read = [(run_id, key, *read) for key, read in inputs.items()]
         read += [(run_id, key, code, False) for key, code in request.code.items()]
+        read += [(run_id, reuse.made_key(m.name), m.checksum, False) for m in output.models]
         with db.cursor() as cursor:
             cursor.executemany("insert into core.run_inputs values (%s, %s, %s, %s)", read)
         for model in output.models:
@@ -94,18 +95,6 @@ def record_failure(db: Connection, request: Request, status: str, message: str) 
     """It supersedes nothing."""
     with writing(db):
         return _insert(db, request, status, "", "", message)
-
-
-def reusable_run(db: Connection, request: Request) -> tuple[int, str, str, str] | None:
-    """The current run of the same request, if none of its inputs has changed."""
-    return db.execute(
-        """select run_id, name, variant, message from core.runs
-        where request = %s and is_current and not exists (
-            select from core.run_inputs as inputs join core.artifacts using (key)
-            where inputs.run_id = runs.run_id and inputs.checksum <> artifacts.checksum
-                and key <> all(%s))""",
-        [request.checksum, list(request.code)],
-    ).fetchone()
 
 
 def _check_unchanged(db: Connection, inputs: Mapping[str, Input]) -> None:
