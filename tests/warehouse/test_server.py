@@ -46,6 +46,13 @@ def test_it_listens_on_loopback_and_wants_its_password(home):
     assert stat.S_IMODE(home.parent.stat().st_mode) == 0o700
 
 
+def test_a_lost_password_file_is_named_at_once_while_the_server_runs(tmp_path):
+    server = EmbeddedServer(tmp_path)
+    (tmp_path / "postgres" / "data").mkdir(parents=True)
+    with server._lock(), pytest.raises(VesicaError, match="is gone"):
+        server.connect()
+
+
 def test_it_comes_back_after_a_kill_even_where_its_process_number_is_taken(home):
     server = EmbeddedServer(home)
     with server.connect() as db:
@@ -76,6 +83,7 @@ def test_it_keeps_its_port_unless_that_is_taken(home):
         "postgresql://vesica:hush-hush@127.0.0.1:{port}/vesica",
         "postgresql://vesica:hush-hush%@127.0.0.1:{port}/vesica",
         "hush-hush",
+        "postgresql://127.0.0.1:hush-hush/vesica",
     ],
 )
 def test_a_bad_address_is_explained_without_its_password(home, url):

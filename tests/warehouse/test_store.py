@@ -1,15 +1,20 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import psycopg
 import pytest
 
+import vesica
 from tests.warehouse.datasets import dataset, load
+from vesica.api.reference import load_reference
 from vesica.dataset import Measured
+from vesica.db import backup, setup
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica.models import FrozenModel
+from vesica_etl.reference.descriptor import descriptors
 
 
 @pytest.mark.parametrize("samples", [1, 480, 481, 1000])
@@ -57,6 +62,32 @@ def test_other_data_needs_replace_and_a_failed_load_leaves_the_earlier_cohort(wa
     assert warehouse.query(everything).height == 5 * 3
 
 
+def test_a_cohort_that_was_replaced_while_open_gives_no_values(warehouse):
+    load(warehouse, dataset(genes=list("ABCDE")))
+    cohort = warehouse.library.cohort("lab")
+    cohort.genes(["A"])
+    load(warehouse, dataset(seed=1), replace=True)
+    with pytest.raises(VesicaError, match="after it was opened"):
+        cohort.genes(["B"])
+
+
+def test_a_users_own_reference_file_stays_until_it_is_named(warehouse, tmp_path):
+    own, folder = tmp_path / "mine.gmt", tmp_path / "published"
+    own.write_text("MINE\t-\tKRT5\n")
+    folder.mkdir()
+    (folder / descriptors()["hallmark"].file.name).write_text("PUBLISHED\t-\tTP53\n")
+    load_reference(warehouse, files={"hallmark": own})
+    assert load_reference(warehouse, folder).kept == ["hallmark"]
+    assert list(warehouse.library.gene_sets("hallmark")) == ["MINE"]
+    load_reference(warehouse, folder, only=["hallmark"])
+    assert list(warehouse.library.gene_sets("hallmark")) == ["PUBLISHED"]
+    assert load_reference(warehouse, folder).kept == []
+
+
+def test_a_rarer_type_comes_as_text(warehouse):
+    assert warehouse.query("select 7::oid, int4range(1, 3)").rows() == [("7", "[1, 3)")]
+
+
 def test_a_model_comes_back_exactly_and_its_earlier_version_is_kept(warehouse):
     document = {"kind": "test", "title": "t", "weights": [0.1, 1e-300, 1e22]}
     model = FrozenModel("mine", document, {"layer": np.eye(2, dtype=np.float32)})
@@ -67,3 +98,12 @@ def test_a_model_comes_back_exactly_and_its_earlier_version_is_kept(warehouse):
     assert stored.rows() == [("earlier", False), ("t", True)]
     with pytest.raises(VesicaError, match="published"):
         warehouse.save_model(FrozenModel("pyroptosis-6", document))
+
+
+def test_no_load_comes_between_a_restore_and_its_safety_backup(warehouse, monkeypatch):
+    with vesica.connect() as other:
+        other.db.execute("set lock_timeout = '50ms'")
+        monkeypatch.setattr(backup, "restore", lambda *_: load(other, dataset()))
+        with pytest.raises(psycopg.errors.LockNotAvailable):
+            setup.restore_backup(warehouse.db, Path("unread.dump"), replace=True)
+        assert load(other, dataset()) == "loaded"

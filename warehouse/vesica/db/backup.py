@@ -25,6 +25,8 @@ _HAS_DATA = """select exists (
 def back_up(db: Connection, path: Path) -> None:
     """One snapshot, while others work on. The file appears only once it is whole."""
     roles.check_owner(db, "make a backup")
+    if not path.parent.is_dir():
+        raise VesicaError(f"There is no folder {path.parent}: make it, or name another file.")
     # It is made readable by its owner alone, as it holds patients' data.
     handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:

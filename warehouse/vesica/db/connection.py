@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import psycopg
@@ -34,8 +34,10 @@ def _connect_outside(url: str) -> Connection:
     url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url)
     try:
         given = psycopg.conninfo.conninfo_to_dict(url)
+        if not re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
+            raise psycopg.ProgrammingError
     except psycopg.Error:
-        # The parser's message quotes the text, password and all.
+        # The parser's message quotes the text, password and all; with no host, that is the port.
         raise VesicaError(
             "VESICA_DATABASE_URL cannot be read: write it as postgresql://user:password@host:port/"
             "database, with special characters in the password percent-encoded."
@@ -67,15 +69,24 @@ def writing(db: Connection, commit: bool = True) -> Iterator[Connection]:
         yield db
 
 
-@contextmanager
-def setting_up(db: Connection) -> Iterator[None]:
+def setting_up(db: Connection) -> AbstractContextManager[None]:
     """Held around migrations and dbt, which span several transactions."""
-    db.execute("select pg_advisory_lock(%s)", [_SETUP_LOCK])
+    return _holding(db, _SETUP_LOCK)
+
+
+def writers_waiting(db: Connection) -> AbstractContextManager[None]:
+    """The writers' turn, kept while other programs work on the database."""
+    return _holding(db, _WRITE_LOCK)
+
+
+@contextmanager
+def _holding(db: Connection, lock: int) -> Iterator[None]:
+    db.execute("select pg_advisory_lock(%s)", [lock])
     try:
         yield
     finally:
         if not db.closed:
-            db.execute("select pg_advisory_unlock(%s)", [_SETUP_LOCK])
+            db.execute("select pg_advisory_unlock(%s)", [lock])
 
 
 def scalar(db: Connection, sql: str, parameters: Any = None) -> Any:

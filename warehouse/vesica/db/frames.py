@@ -6,6 +6,8 @@ from typing import Any
 import polars as pl
 import psycopg
 from psycopg import sql
+from psycopg.types.numeric import FloatLoader
+from psycopg.types.string import TextLoader
 
 from vesica.db.connection import Connection
 
@@ -30,8 +32,8 @@ def read_frame(db: Connection, query: Any, parameters: Any = None) -> pl.DataFra
     """A query's rows, typed even where there are none. JSON and rarer types come as text."""
     with db.cursor() as cursor:
         for as_text in ("json", "jsonb", "uuid", "time", "timetz", "inet"):
-            cursor.adapters.register_loader(as_text, psycopg.types.string.TextLoader)
-        cursor.adapters.register_loader("numeric", psycopg.types.numeric.FloatLoader)
+            cursor.adapters.register_loader(as_text, TextLoader)
+        cursor.adapters.register_loader("numeric", FloatLoader)
         cursor.execute(query, parameters or None)
         return frame_of(cursor)
 
@@ -47,7 +49,10 @@ def frame_of(cursor: psycopg.Cursor[Any]) -> pl.DataFrame:
         if info and column.type_code == info.array_oid:
             kind = pl.List(kind)
         name = f"{column.name}_{i + 1}" if column.name in columns else column.name
-        columns[name] = pl.Series([row[i] for row in rows], dtype=kind)
+        values = [row[i] for row in rows]
+        if kind == pl.String and not (info and info.name == "text"):
+            values = [None if value is None else str(value) for value in values]
+        columns[name] = pl.Series(values, dtype=kind)
     return pl.DataFrame(columns)
 
 

@@ -54,6 +54,11 @@ class EmbeddedServer:
 
     def connect(self) -> psycopg.Connection[Any]:
         """A connection, once the server answers."""
+        if self.exists and "password" not in self._state():
+            raise VesicaError(
+                f"{self._state_file}, which holds the database's password, is gone: put it back,"
+                " or restore a backup into a new VESICA_HOME."
+            )
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             with self._lock() as lock:
@@ -126,11 +131,6 @@ class EmbeddedServer:
     def _start(self, lock: int) -> None:
         state = self._state()
         data = self._folder / "data"
-        if self.exists and "password" not in state:
-            raise VesicaError(
-                f"{self._state_file}, which holds the database's password, is gone: put it back,"
-                " or restore a backup into a new VESICA_HOME."
-            )
         run_as = self._prepare_folder()
         major = int((data / "PG_VERSION").read_text()) if self.exists else None
         remembered = Path(state["programs"]) if "programs" in state else None

@@ -4,7 +4,14 @@ import hashlib
 from pathlib import Path
 
 from vesica.db import dbt, roles
-from vesica.db.connection import SEARCH_PATH, Connection, open_connection, scalar, setting_up
+from vesica.db.connection import (
+    SEARCH_PATH,
+    Connection,
+    open_connection,
+    scalar,
+    setting_up,
+    writers_waiting,
+)
 from vesica.errors import VesicaError
 from vesica.progress import say
 
@@ -80,7 +87,8 @@ def build(db: Connection, with_tests: bool) -> str:
 def restore_backup(db: Connection, path: Path, replace: bool) -> None:
     from vesica.db import backup
 
-    with setting_up(db):
+    # A load that came between the safety backup and the restore would be in neither.
+    with setting_up(db), writers_waiting(db):
         backup.restore(db, path, replace, revisions())
         _keep_search_path(db)
         if not is_ready(db):
