@@ -1,6 +1,9 @@
 """The command line. Each command is a module here, imported only when it is called."""
 
+import atexit
+import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -95,4 +98,9 @@ def vesica(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports make many objects and little garbage, so collecting, at exit too, is wasted time.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack "×" or "–"
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="vesica")

@@ -66,7 +66,8 @@ def _rows(topic: Topic) -> Rows:
         modules = registry.analyses() if topic == Topic.analyses else registry.studies()
         return ["name", "does"], [(name, registry.summary(m)) for name, m in modules.items()]
     if topic == Topic.sources:
-        described = {name: tomllib.loads(p.read_text()) for name, p in registry.sources().items()}
+        sources = registry.sources().items()
+        described = {name: tomllib.loads(path.read_text("utf-8")) for name, path in sources}
         return ["source", "title"], [(name, d.get("title")) for name, d in described.items()]
     header, stored = _stored(_QUERIES[topic])
     if topic == Topic.signatures:
