@@ -66,6 +66,6 @@ def _at_ten_times(title: str, values: np.ndarray, rows: list, seconds: float) ->
     wide = np.tile(values, 10)
     wide += np.random.default_rng(0).random(wide.shape, dtype=np.float32) / 10
     method = gsva if title == "GSVA" else ssgsea
-    growth = timed(lambda: method(wide, rows), repeats=1)[0] / seconds
+    growth = timed(lambda: method(wide, rows), repeats=2)[0] / seconds
     job = f"{title}, ten times the samples"
     return Measurement(job, f"{growth:.1f}x the time", "at most 15x", growth <= 15)

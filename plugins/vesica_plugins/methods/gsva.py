@@ -50,9 +50,10 @@ def gsva(values: ArrayLike, sets: Sequence[ArrayLike]) -> Floats:
 
 
 def _highest_first(level: Floats) -> NDArray[np.int64]:
-    # One integer per gene sorts fast, and keeps tied genes in their order.
-    genes = np.flatnonzero(~np.isnan(level))
-    keys = np.rint((1 - level[genes]) * 2.0**40).astype(np.int64) << GENE_BITS | genes
+    # Two quick sorts, the second to put tied genes in their order, beat one stable sort.
+    order = np.argsort(-level)[: np.count_nonzero(~np.isnan(level))]
+    distinct_above = np.cumsum(np.diff(level[order], prepend=np.inf) != 0)
+    keys = distinct_above << GENE_BITS | order
     keys.sort()
     return keys & (1 << GENE_BITS) - 1
 
