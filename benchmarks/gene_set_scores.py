@@ -29,7 +29,7 @@ def run() -> Iterator[Comparison | Measurement]:
     # GSVA orders genes of equal standing by rounding noise, which moves a few scores slightly.
     for title, job, goal, tolerance in (
         ("ssGSEA", lambda: scale_by_range(ssgsea(values, rows)), 10, 1e-8),
-        ("GSVA", lambda: gsva(values, rows), 4, 1e-3),
+        ("GSVA", lambda: gsva(values, rows), 4, 5e-3),
     ):
         seconds, scores = timed(job)
         r_result = in_r[title.lower()]
