@@ -3,18 +3,22 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from vesica.dataset import Measured
 from vesica.errors import VesicaError
+from vesica.matrix import Matrix
 from vesica_etl import layers
 from vesica_etl.contents import Contents, read_calls
-from vesica_etl.descriptor import Assay, Layer, Mutations, Segments
+from vesica_etl.descriptor import Assay, Descriptor, Layer, Mutations, Segments
 from vesica_etl.formats.seg import read_segments
 from vesica_etl.formats.table import read_table
+from vesica_etl.harmonize.endpoints import columns_read
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode_tissue
-from vesica_etl.harmonize.words import match_column, word
+from vesica_etl.harmonize.spellings import is_clinical_name
+from vesica_etl.harmonize.words import listed, match_column, word
 from vesica_etl.locate import Locator
 from vesica_etl.roster import Roster
 
@@ -28,8 +32,12 @@ class AssayReader:
 
     roster: Roster
     files: Locator
-    omit: Collection[str]
+    descriptor: Descriptor
     remarks: Remarks
+
+    @property
+    def omit(self) -> Collection[str]:
+        return self.descriptor.omit
 
     def _identify(self, names: Sequence[str], spec: Assay) -> dict[str, str]:
         return self.roster.identify(names, spec, self.files.get(spec.file[0]).name)
@@ -53,18 +61,24 @@ class AssayReader:
         source = self.files.get(spec.file[0]).name
         matrix = whole.matrix
         assert matrix is not None
-        if not self.roster.knows_any(matrix.samples) and self.roster.knows_most(matrix.features):
-            self.remarks.note(f"{source} has its samples in rows, and was turned over.")
-            matrix, whole = layers.turned_over(matrix), Contents()
+        if not self.roster.knows_any(matrix.samples) and (
+            self.roster.knows_most(matrix.features) or layers.has_genes_in_columns(matrix)
+        ):
+            matrix, whole = self._turned_over(matrix, source), Contents()
         for item, reason in whole.left_out:
             self.remarks.leave_out([item], reason)
         names = [name for name in matrix.samples if name not in self.omit]
         if twice := pl.Series(names).filter(pl.Series(names).is_duplicated()).to_list():
             raise VesicaError(f"{source} has the sample {twice[0]!r} twice; rename or remove one.")
+        if layer == "expression" and (empty := layers.empty_samples(matrix)):
+            self.remarks.leave_out(empty, "expression: its column has no values")
+            names = [name for name in names if name not in empty]
         sample_of = self._samples(names, spec, layer)
         columns = {sample_of[name]: i for i, name in enumerate(matrix.samples) if name in sample_of}
         matrix = layers.under_names(matrix, columns)
         self.roster.measured.update(matrix.samples)
+        if layer == "expression" and (unlisted := self.roster.unlisted(matrix.samples)):
+            self.remarks.note(f"The clinical table has no row for {listed(unlisted)} of {source}.")
         annotation = layers.own_annotation(whole.labels) if layer in GENE_LAYERS else None
         table = spec.annotation
         if table and (not table.optional or self.files.can_get(table)):
@@ -74,6 +88,18 @@ class AssayReader:
                 f"To map the probes to genes, give {whole.platform}'s table with --annotation."
             )
         return layers.measured(matrix, layer, spec, annotation)
+
+    def _turned_over(self, matrix: Matrix, source: str) -> Matrix:
+        """A sheet of samples often has their outcomes too, which must not pass for genes."""
+        self.remarks.note(f"{source} has its samples in rows, and was turned over.")
+        about, matrix = self.descriptor, layers.turned_over(matrix)
+        declared = [name for outcome in about.endpoints.values() for name in columns_read(outcome)]
+        declared += [name for field in about.columns.values() for name in field.column]
+        named = {match_column(name, matrix.features) for name in (*declared, *about.baseline)}
+        clinical = {name for name in matrix.features if name in named or is_clinical_name(name)}
+        self.remarks.leave_out(clinical, "a clinical column of the matrix, not a gene")
+        is_gene = np.array([name not in clinical for name in matrix.features])
+        return matrix.keep(is_gene) if clinical else matrix
 
     def mutations(self, spec: Mutations) -> tuple[pl.DataFrame, pl.DataFrame]:
         def is_ours(sample: pl.Expr) -> pl.Expr:

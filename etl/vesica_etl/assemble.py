@@ -41,7 +41,7 @@ class Assembly:
         spec = chosen.get("expression")
         matrices = {"expression": self._read("expression", spec)} if isinstance(spec, Layer) else {}
         roster = Roster(self._clinical_tables(spec, matrices.get("expression", Contents())))
-        read = AssayReader(roster, self.files, self.descriptor.omit, self.remarks)
+        read = AssayReader(roster, self.files, self.descriptor, self.remarks)
         found = Dataset(name, self.descriptor.title, pl.DataFrame(), pl.DataFrame())
         for assay, spec in chosen.items():
             if isinstance(spec, Layer):
@@ -142,7 +142,8 @@ class Assembly:
     def _records(
         self, table: pl.DataFrame, source: str, spec: Clinical, samples: Sequence[str]
     ) -> Records:
-        if not spec.id and spec.level == "sample" and (column := column_naming(samples, table)):
+        is_open = samples and not spec.id and spec.level == "sample"
+        if is_open and (column := column_naming(samples, table, source)):
             self.remarks.note(f"The samples go by the column {column!r} of {source}.")
             spec = spec.model_copy(update={"id": column})
         if not self.descriptor.endpoints and SERIES_MATRIX.fullmatch(source):

@@ -10,7 +10,8 @@ from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica_etl.descriptor import Layer
 from vesica_etl.formats import biotab, cbioportal, firehose, gdc, geo, magetab, rdata, soft
-from vesica_etl.formats.files import open_bytes
+from vesica_etl.formats.blocks import Block, TextBlock
+from vesica_etl.formats.files import incomplete, open_bytes
 from vesica_etl.formats.grid import open_grid
 from vesica_etl.formats.labels import find_columns
 from vesica_etl.formats.layout import unique_names
@@ -68,6 +69,8 @@ class Shelf:
             counts = spec.scale == "counts"
             measure = "read_count" if counts else "reads_per_million_miRNA_mapped"
             return Contents(firehose.read_mirna(path, measure=measure))
+        if spec.whole_rows:
+            return _read_whole_rows(path, spec, spec.whole_rows)
         if omit:
             return _read_without(omit, path, spec)
         return Contents(*read_labelled(path, sheet=spec.sheet, id_column=spec.feature))
@@ -123,6 +126,27 @@ def _read_without(omit: Collection[str], path: Path, spec: Layer) -> Contents:
         columns = find_columns(replace(grid, header=header), spec.feature)
         kept = [name for name in columns.samples if name not in omitted]
         return Contents(*collect_matrix(grid, replace(columns, samples=kept or columns.samples)))
+
+
+def _read_whole_rows(path: Path, spec: Layer, fewest: int) -> Contents:
+    ragged: list[str] = []
+
+    def whole(block: Block) -> Block:
+        if not isinstance(block, TextBlock):
+            return block
+        lines = block.text.split("\n")
+        for n, line in enumerate(lines):
+            if line.strip() and line.count(block.separator) != len(block.names) - 1:
+                ragged.append(f"{path.name}, line {block.first_line + n}")
+                lines[n] = ""
+        return replace(block, text="\n".join(lines))
+
+    with open_grid(path, sheet=spec.sheet) as grid:
+        columns = find_columns(grid, spec.feature)
+        matrix, labels = collect_matrix(replace(grid, blocks=map(whole, grid.blocks)), columns)
+    if ragged and labels.height < fewest:
+        raise incomplete(path, f"it has a ragged row, and only {labels.height:,} whole ones")
+    return Contents(matrix, labels, left_out=[(row, "not one cell a column") for row in ragged])
 
 
 def _head(path: Path) -> bytes:

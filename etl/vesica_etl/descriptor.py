@@ -72,6 +72,8 @@ class Layer(Assay):
     scale: Scale
     logged: bool = False  # the file holds log2(x+1) of the scale, as Xena's do
     feature: str | None = None  # the column that names the features
+    # Given this many whole rows, so that the file is not cut, ragged ones are left out and listed.
+    whole_rows: int | None = None
     missing: Annotated[list[float], OneOrMore] = []  # numbers that stand for no value
     annotation: Annotated[Annotation, _as_table("file")] | None = None
 

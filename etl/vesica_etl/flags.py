@@ -1,5 +1,6 @@
 """The flags of `vesica load`, which write a descriptor or change one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -7,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from vesica.errors import VesicaError
-from vesica.vocabulary import SCALES
+from vesica.vocabulary import ENDPOINTS, SCALES
+from vesica_etl.harmonize.words import name_words
 
 Settings = dict[str, Any]
 File = Path | str | None
+OTHER_ENDPOINT = re.compile(
+    r"\b([pdrem]fs|[dc]ss|[pd]fi|dod|progress|recur|relapse|(disease|cancer) (free|specific))"
+)
 
 
 @dataclass(frozen=True)
@@ -125,13 +130,24 @@ def _set_outcome(settings: Settings, flags: Flags) -> None:
     endpoints = settings["endpoints"] = {} if flags.no_survival else settings.get("endpoints", {})
     if not flags.outcome:
         return
-    name = (flags.endpoint or "os").lower()
+    name = (flags.endpoint or _default_endpoint(flags)).lower()
     earlier = {} if flags.event and (flags.time or flags.start_date) else endpoints.get(name, {})
     endpoints[name] = earlier | flags.outcome
     if "event" not in endpoints[name]:
         raise VesicaError(
             "Follow-up needs the column that says how it ended; name it with --event."
         )
+
+
+def _default_endpoint(flags: Flags) -> str:
+    """Overall survival, unless the columns say that they hold another endpoint."""
+    for column in filter(None, (flags.event, flags.time)):
+        if OTHER_ENDPOINT.search(name_words(column)):
+            raise VesicaError(
+                f"Column {column!r} does not sound like overall survival; say what it is with"
+                f" --endpoint {', '.join(ENDPOINTS[:-1])} or {ENDPOINTS[-1]}."
+            )
+    return "os"
 
 
 def _set_expression(settings: Settings, flags: Flags) -> None:

@@ -1,7 +1,8 @@
 """A matrix as the source measured it, under the cohort's sample names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 
 from vesica.dataset import Measured
 from vesica.errors import VesicaError
+from vesica.gene_names import ensembl_id
 from vesica.matrix import Matrix
 from vesica_etl.contents import Contents
 from vesica_etl.descriptor import Annotation, Layer
@@ -16,11 +18,15 @@ from vesica_etl.formats.matrix import check_size
 from vesica_etl.formats.numbers import to_numbers, try_numbers
 from vesica_etl.formats.soft import read_platform
 from vesica_etl.formats.table import find_column, read_table
-from vesica_etl.harmonize.scales import LOG_CEILING, check_scale, unlog
+from vesica_etl.harmonize.scales import GENOME_WIDE, LOG_CEILING, check_scale, unlog
 from vesica_etl.harmonize.words import listed, require_column
 
 SYMBOL_COLUMNS = ("gene symbol", "symbol", "hugo symbol", "hgnc symbol", "gene name", "gene")
 LENGTH_COLUMNS = ("length", "gene length", "exon length")
+FAMILIAR_GENES = frozenset(
+    {"ACTB", "GAPDH", "B2M", "TP53", "RB1", "FGFR3", "ERBB2", "EGFR", "MKI67", "CDKN2A"}
+    | {"KRT5", "KRT14", "KRT20", "GATA3", "FOXA1", "UPK2", "PPARG", "CD8A", "CD274", "CASP1"}
+)
 BLOCK_VALUES = 4_000_000
 
 
@@ -49,6 +55,22 @@ def joined(parts: list[Contents], source: str) -> Contents:
     turned = [Matrix(m.samples, m.features, m.values.T).columns(features) for m in matrices]
     values = np.hstack([matrix.values.T for matrix in turned])
     return Contents(Matrix(features, samples, np.ascontiguousarray(values)))
+
+
+def has_genes_in_columns(matrix: Matrix) -> bool:
+    """Told from the names alone, where no clinical table shows it."""
+
+    def are_genes(names: Sequence[str]) -> bool:
+        return any(name in FAMILIAR_GENES or ensembl_id(name) for name in names)
+
+    is_short = len(matrix.features) < max(len(matrix.samples), GENOME_WIDE)
+    return is_short and are_genes(matrix.samples) and not are_genes(matrix.features)
+
+
+def empty_samples(matrix: Matrix) -> set[str]:
+    """Those with no value at all, beside others that have some."""
+    is_empty = np.isnan(np.fmax.reduce(matrix.values, axis=0, initial=np.nan))
+    return set() if is_empty.all() else set(compress(matrix.samples, is_empty))
 
 
 def turned_over(matrix: Matrix) -> Matrix:

@@ -9,7 +9,13 @@ from vesica.errors import VesicaError
 from vesica.vocabulary import CLINICAL_COLUMNS
 from vesica_etl.descriptor import FIELDS, Descriptor
 from vesica_etl.formats.numbers import try_numbers
-from vesica_etl.harmonize.clinical import clinical_fields, field_text, read_tissues, source_of
+from vesica_etl.harmonize.clinical import (
+    clinical_fields,
+    column_telling_tissue,
+    field_text,
+    read_tissues,
+    source_of,
+)
 from vesica_etl.harmonize.endpoints import DEFINITIONS, columns_read, read_outcome
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import barcode_patient, barcode_tissue
@@ -50,6 +56,8 @@ class People:
             name: source_of(name, descriptor.columns, table.columns, may_lack=self._may_lack)
             for name in FIELDS
         }
+        if "tissue" not in descriptor.columns and not self._sources["tissue"].column:
+            self._sources["tissue"] = column_telling_tissue(table, remarks)
         self._check_agreement()
         self._rows = self._sheet.who.with_columns(self._tissues()).with_columns(
             is_expressed=pl.col("sample").is_in(list(expressed)).fill_null(False)
@@ -80,8 +88,9 @@ class People:
 
     def survival(self) -> pl.DataFrame:
         parts = [pl.DataFrame(schema=SURVIVAL)]
+        ids = self._rows.select(pl.coalesce("sample", "patient")).to_series()
         for name, outcome in self._descriptor.endpoints.items():
-            stated = read_outcome(self._sheet.table, outcome, self._remarks)
+            stated = read_outcome(self._sheet.table, ids, name, outcome, self._remarks)
             at_risk = rows_where(self._sheet.table, outcome.where, "The clinical table")
             others = self._rows["patient"].filter(~at_risk & stated["event"].is_not_null())
             self._remarks.leave_out(others, f"{name}: not at risk of this endpoint")
@@ -152,6 +161,8 @@ class People:
         if named and not self._sheet.records:
             raise VesicaError(f"There is no clinical table to hold {named[0]!r}; add --clinical.")
         read = [match_column(name, self._sheet.table.columns) or name for name in named]
+        for records in self._sheet.records:
+            records.check_single(read)
         read += [name for source in self._sources.values() for name in source.column]
         for records in self._sheet.records:
             records.check_agreement([name for name in read if name != records.id_column])
@@ -163,7 +174,8 @@ def _lay_out(descriptor: Descriptor, roster: Roster) -> Sheet:
     table = _side_by_side(len(names), [records.rows_for(samples) for records in of_samples])
     source = source_of("patient", descriptor.columns, table.columns, may_lack=not of_samples)
     coded = pl.Series([barcode_patient(name) for name in names], dtype=TEXT)
-    who = pl.select(samples, patient=pl.coalesce(coded, field_text(table, source), samples))
+    stated = _in_one_case(field_text(table, source))
+    who = pl.select(samples, patient=pl.coalesce(coded, stated, samples))
     unsampled, of_patients = roster.patient_tables(who["patient"])
     others = pl.DataFrame({"patient": unsampled}, schema={"patient": TEXT})
     # With nothing measured, each row of the table stands for a sample.
@@ -172,6 +184,11 @@ def _lay_out(descriptor: Descriptor, roster: Roster) -> Sheet:
     parts = [records.rows_for(who["sample"]) for records in of_samples]
     parts += [records.rows_for(who["patient"]) for records in of_patients]
     return Sheet(who, _side_by_side(who.height, parts), [*of_samples, *of_patients])
+
+
+def _in_one_case(ids: pl.Series) -> pl.Series:
+    """P1 and p1 are one patient, who would otherwise count twice."""
+    return ids.to_frame("id").select(pl.min("id").over(pl.col("id").str.to_lowercase()))["id"]
 
 
 def _side_by_side(height: int, parts: list[pl.DataFrame]) -> pl.DataFrame:

@@ -64,8 +64,19 @@ class Roster:
         if (self.records or self.measured) and not self.knows_any(list(spelled.values())):
             raise VesicaError(self._mismatch(names, source))
         known = {name for name in self.listed if not barcode(name)} | self.measured
-        samples = match_samples(list(spelled.values()), known)
-        return {name: samples[spelling] for name, spelling in spelled.items()}
+        passed_over = {name for table in self.records for name in table.passed_over}
+        samples = match_samples(list(spelled.values()), known | passed_over)
+        return {
+            name: sample
+            for name, spelling in spelled.items()
+            if not {sample := samples[spelling], barcode_patient(sample)} & passed_over
+        }
+
+    def unlisted(self, samples: Iterable[str]) -> list[str]:
+        """Those that no clinical table has a row for."""
+        ids, patients = self.listed, self.tcga_patients
+        lacking = [s for s in samples if s not in ids and barcode_patient(s) not in patients]
+        return lacking if self.records else []
 
     def sample_tables(self) -> tuple[list[str], list[Records]]:
         """Every sample, and the tables of samples under those names."""
@@ -103,7 +114,9 @@ class Roster:
         for table in self.records:
             for column in table.columns:
                 if len(match_names(names, table.table[column].drop_nulls())) > len(names) / 2:
-                    return f"{problem}; column {column!r} has them, so add --id {column!r}."
+                    way = f"set sample_column = {column!r} for it in a descriptor"
+                    way = way if self.measured else f"add --id {column!r}"
+                    return f"{problem}; column {column!r} has them, so {way}."
         return f"{problem}; name the clinical column that holds them with --id."
 
 

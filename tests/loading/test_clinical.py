@@ -28,7 +28,8 @@ SPELLINGS = {
     },
     "n_stage": {"pN2": "N2", "N+": "N+", "Negative": "N0", "NX": None},
     "m_stage": {"M1a": "M1", "cM0": "M0", "M+": "M1", "MX": None},
-    "grade": {"High Grade": "high", "G2": "intermediate", "PUNLMP": "low", "III": "high"},
+    "grade": {"High Grade": "high", "G2": "intermediate", "PUNLMP": "low", "III": "high"}
+    | {"low-grade": "low", "G3 (high)": "high", "G1-G2": None, "G2-3": None, "G2/HG": None},
     "setting": {"non-muscle invasive": "nmibc", "Muscle-invasive": "mibc", "NMIBC": "nmibc"},
     "response": {"Complete Remission/Response": "CR", "pd": "PD", "CR/PR": None},
     "tissue": {
@@ -38,7 +39,11 @@ SPELLINGS = {
         "Primary Tumor": "primary",
         "non-metastatic tumour": "primary",
         "recurrent non-muscle invasive tumor": "recurrent",
-        "non tumor": None,
+        "non tumor": "normal",
+        "para-cancer": "normal",
+        "tumor-free mucosa": "normal",
+        "lymph node tumor": None,
+        "cancer cell line": None,
     },
 }
 

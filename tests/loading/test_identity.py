@@ -18,7 +18,7 @@ def matrix(values, samples, genes=None):
 
 
 def outcomes(seed, samples):
-    days = np.random.default_rng(seed).integers(1, 120, len(samples))
+    days = np.random.default_rng(seed).integers(1, 1200, len(samples))
     lines = (f"{sample},{day},{day % 2}\n" for sample, day in zip(samples, days, strict=True))
     return "id,time,event\n" + "".join(lines)
 

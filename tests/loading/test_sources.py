@@ -223,6 +223,7 @@ def test_uromol(mirror):
         "sex": ["male"] * 4,
         "disease staging": ["Ta", "Ta", "CIS", "T2-4"],
         "tumor grading": ["low grade"] * 4,
+        "BCG treatment": ["yes", "yes", "no", "no"],
         "progression free survival": [12, 12, 24, 0],
         "progression to T2+": ["yes", "yes", "no", "no"],
     }
@@ -237,6 +238,7 @@ def test_uromol(mirror):
     found, _ = read_source("uromol")
     assert outcomes(found) == [(365.25, True), (730.5, False)]
     assert found.patients["setting"].to_list() == ["nmibc", "nmibc", "mibc"]
+    assert found.patients["bcg"].to_list() == [True, False, False]
     assert genes(found) == {"TP53": [1, 2, 3]}
 
 

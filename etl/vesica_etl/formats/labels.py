@@ -16,6 +16,7 @@ _LABEL = re.compile(
     r"(id|ids|idref|name|symbol|type|biotype|status|description|title)?"
     r"|(entrez|ncbi|ensembl|hgnc|hugo)(gene)?(id|symbol)?|entitystableid|compositeelementref"
     r"|(gene|exon|transcript|eff|effective)?length|width|gccontent|mean|average|median|total"
+    r"|basemean|aveexpr|log2?(fc|foldchange|cpm)|foldchange|lfcse|[pq]value|padj|adjpval|fdr"
     r"|chr|chrom|chromosome|seqnames|cytoband|strand|(chrom|gene)?(start|end|stop)(position)?"
 )
 _IDS = re.compile(r"(gene|symbol|id|probe|gene.?name)$", re.IGNORECASE)

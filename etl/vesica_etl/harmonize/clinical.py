@@ -49,8 +49,9 @@ def read_words(field: str, text: pl.Series, remarks: Remarks, *, is_declared: bo
     words = {value: word(value) for value in text.drop_nulls().unique().sort()}
     levels = {value: spellings.READERS[field](plain) for value, plain in words.items()}
     digits = {plain for plain in words.values() if plain.isdigit()}
-    if field == "grade" and digits and ("0" in digits or "3" not in digits):
-        # 0/1 and 1/2 are as likely to mean low/high as to be WHO grades.
+    is_grade_code = field == "grade" and ("0" in digits or "3" not in digits)
+    if is_grade_code or (field in ("stage", "t_stage") and set(words.values()) == {"0", "1"}):
+        # 0/1 and 1/2 are as likely to mean low/high as to be WHO grades, and 0/1 as stages.
         levels |= {value: None for value, plain in words.items() if plain in digits}
     unread = [
         value
@@ -79,9 +80,19 @@ def read_tissues(text: pl.Series, remarks: Remarks, *, is_declared: bool) -> pl.
     elif unread:
         raise VesicaError(
             f"Column {text.name!r} holds {listed(unread)}; say which of {', '.join(TISSUES)}"
-            " each is, with --recode tissue:VALUE=KIND."
+            f" each is, with --column tissue={text.name!r} --recode tissue:VALUE=KIND."
         )
     return pl.Series("tissue", [kinds.get(value) for value in text], dtype=pl.String)
+
+
+def column_telling_tissue(table: pl.DataFrame, remarks: Remarks) -> Column:
+    """A column such as "group" whose words set normal samples apart from tumours."""
+    for name in filter(None, (match_column(n, table.columns) for n in spellings.GROUP_NAMES)):
+        kinds = {spellings.READERS["tissue"](word(text)) for text in set(table[name].drop_nulls())}
+        if {"primary", "normal"} <= kinds:
+            remarks.note(f"Column {name!r} tells tumours from normal samples.")
+            return Column(column=[name])
+    return Column()
 
 
 def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:
@@ -120,6 +131,7 @@ def _setting() -> pl.Expr:
         pl.when(pl.col("m_stage") == "M1").then(pl.lit("metastatic")),
         pl.when(pl.col("t_stage").is_in(["T2", "T3", "T4"])).then(pl.lit("mibc")),
         pl.when(pl.col("stage").is_in(["II", "III", "IV"])).then(pl.lit("mibc")),
+        pl.when(pl.col("n_stage") != "N0").then(pl.lit("mibc")),  # stage III or IV, whatever the T
         pl.when(pl.col("t_stage").is_in(["Ta", "Tis", "T1"])).then(pl.lit("nmibc")),
         pl.when(pl.col("stage").is_in(["0", "I"])).then(pl.lit("nmibc")),
     )

@@ -1,7 +1,7 @@
 """Follow-up from two dates. Whether 03/04 is in March or April is never guessed."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 import polars as pl
@@ -11,6 +11,7 @@ from vesica_etl.harmonize.words import known
 
 TIME_OF_DAY = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
 DAY_AND_MONTH = re.compile(r"(\d{1,2}) (\d{1,2}) (\d{4}|\d\d)")
+YEAR_AT_EITHER_END = re.compile(r"\d\d-(0\d|1[0-2])-([0-2]\d|3[01])(?!\d)")
 SPREADSHEET_DAY = re.compile(r"([1-6]\d{4})( 0+)?")
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 UNMISTAKABLE = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y")
@@ -20,7 +21,7 @@ IN_ORDER = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y")}
 def days_between(start: pl.Series, ends: Sequence[pl.Series], order: str | None) -> pl.Series:
     """Days from the start to the first of the ends that has a date."""
     columns = [known(column) for column in (start, *ends)]
-    order = order or _evident_order(text for column in columns for text in column.drop_nulls())
+    order = order or _evident_order([text for column in columns for text in column.drop_nulls()])
     first, *lasts = (_dates(column, order) for column in columns)
     return pl.select((pl.coalesce(lasts) - first).dt.total_days().cast(pl.Float64)).to_series()
 
@@ -29,8 +30,13 @@ def _parts(text: str) -> str:
     return " ".join(re.split(r"[-/.,\s]+", TIME_OF_DAY.sub("", text))).strip()
 
 
-def _evident_order(texts: Iterable[str]) -> str:
+def _evident_order(texts: Sequence[str]) -> str:
     """The order of day and month that the dates themselves prove."""
+    if texts and all(map(YEAR_AT_EITHER_END.match, texts)):
+        raise VesicaError(
+            f"The date {texts[0]} may begin with the day, the month or the year; write the"
+            " years in full, or say --date-order dmy or --date-order mdy."
+        )
     proofs: dict[str, str] = {}
     doubtful = None
     for text in texts:

@@ -7,10 +7,11 @@ import polars as pl
 from vesica.errors import VesicaError
 from vesica.vocabulary import DAYS_PER
 from vesica_etl.descriptor import Outcome
-from vesica_etl.formats.numbers import to_numbers
+from vesica_etl.formats.numbers import parse_numbers
 from vesica_etl.harmonize.dates import days_between
+from vesica_etl.harmonize.events import as_words, read_events
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.words import NO, YES, known, listed, require_column, word
+from vesica_etl.harmonize.words import known, name_words, require_column, word
 
 DEFINITIONS = {
     "os": "Death from any cause",
@@ -19,39 +20,47 @@ DEFINITIONS = {
     "dfs": "A new tumour event after being free of disease",
     "rfs": "Recurrence",
 }
-EVENT_WORDS = frozenset(
-    {"dead", "deceased", "death", "died", "event", "uncensored"}
-    | {"progression", "progressed", "recurrence", "recurred", "relapse", "relapsed"}
-)
-CENSORED_WORDS = frozenset(
-    {"alive", "living", "censored", "no event", "no progression", "no recurrence", "no relapse"}
-)
-# In a column of such a name, "yes" may well mean that there was no event.
-INVERTED_NAME = re.compile(
-    r"((is|os|pfs|dss|dfs|rfs)[\W_]*)?(censor(ed)?|alive|living|survived)\W*"
-)
 # Longer follow-up than this means that the unit is wrong, or that the column holds dates.
 LONGEST_YEARS = {"days": 100, "months": 50, "years": 50}
+# So does a cohort of this many in which nobody was followed for this long.
+MANY_TIMES, SHORTEST_YEARS = 20, 0.75
+# A unit after a number is a horizon, as in "5 year survival".
+UNIT_NAMES = {
+    unit: re.compile(rf"(?<!\d )\b({spellings})\b")
+    for unit, spellings in {
+        "days": "days?",
+        "months": "months?|mos?",
+        "years": "years?|yrs?",
+    }.items()
+}
+NOT_KNOWN = ("?", "unk", "unknown", "not known", "missing", "not recorded")
 
 
-def read_outcome(table: pl.DataFrame, outcome: Outcome, remarks: Remarks) -> pl.DataFrame:
-    """days, event and competing, row for row with the table."""
+def read_outcome(
+    table: pl.DataFrame, ids: pl.Series, endpoint: str, outcome: Outcome, remarks: Remarks
+) -> pl.DataFrame:
+    """days, event and competing, row for row with the table. `ids` names its rows."""
 
     def column(name: str) -> pl.Series:
         return table[require_column(name, table.columns)]
 
     status = column(outcome.event)
     ends = [column(name) for name in outcome.end]
+    is_dated = len(ends) > 1 and status.name in [end.name for end in ends]
     if outcome.start:
+        ends.sort(key=lambda end: end.name != status.name)
         days = days_between(column(outcome.start), ends, outcome.date_order)
+        _check_span(days, ids)
     else:
-        days = _days([column(name) for name in outcome.time], str(outcome.unit), remarks)
-    if len(ends) > 1 and status.name == ends[0].name:
-        event = known(status).is_not_null().set(days.is_null(), None)
+        days = _days([column(name) for name in outcome.time], ids, str(outcome.unit))
+    if is_dated:
+        is_open = days.is_null() | as_words(status).is_in(NOT_KNOWN).fill_null(False)
+        event = known(status).is_not_null().set(is_open, None)
     else:
-        event = _events(status, outcome, remarks)
+        event = read_events(status, endpoint, outcome, remarks)
+        _check_order(ends, event)
     other_cause = column(outcome.competing) if outcome.competing else status
-    competing = ~event & _words(other_cause).is_in([word(v) for v in outcome.competing_values])
+    competing = ~event & as_words(other_cause).is_in([word(v) for v in outcome.competing_values])
     competing = competing.fill_null(False).set(event.is_null(), None)
     return pl.DataFrame({"days": days, "event": event, "competing": competing})
 
@@ -61,10 +70,29 @@ def columns_read(outcome: Outcome) -> list[str]:
     return [name for name in named if name]
 
 
-def _days(columns: list[pl.Series], unit: str, remarks: Remarks) -> pl.Series:
-    columns = [_ungrouped(known(column)) if unit == "days" else known(column) for column in columns]
-    numbers = [to_numbers(column, source="the clinical table") for column in columns]
-    times = pl.select(pl.coalesce(numbers)).to_series()
+def _check_span(days: pl.Series, ids: pl.Series) -> None:
+    years = days.abs() / DAYS_PER["years"]
+    for row in (years > LONGEST_YEARS["years"]).arg_true():
+        raise VesicaError(
+            f"The dates of {ids[row]!r} are {years[row]:,.0f} years apart; correct them, or leave"
+            " a date that is not known empty."
+        )
+
+
+def _check_order(ends: list[pl.Series], event: pl.Series) -> None:
+    """The first end that has a date is taken, so the event's own date must come first."""
+    dated = [known(end).is_not_null() for end in ends]
+    for end, has_date in list(zip(ends, dated, strict=True))[1:]:
+        is_the_events = (dated[0] & ~event).any() and not (has_date & ~event).any()
+        if is_the_events and (has_date & dated[0]).any():
+            raise VesicaError(
+                f"Only those with the event have a date in {end.name!r}, but {ends[0].name!r} would"
+                f" be taken before it; give --end-date {end.name!r} first."
+            )
+
+
+def _days(columns: list[pl.Series], ids: pl.Series, unit: str) -> pl.Series:
+    times = pl.select(pl.coalesce([_times(column, ids, unit) for column in columns])).to_series()
     longest = max(times.drop_nulls(), default=0.0)
     years = longest * DAYS_PER[unit] / DAYS_PER["years"]
     found = f"The longest time in {columns[0].name!r} is {longest:,g} {unit}"
@@ -72,10 +100,28 @@ def _days(columns: list[pl.Series], unit: str, remarks: Remarks) -> pl.Series:
         raise VesicaError(
             f"{found}, or {years:,.0f} years; correct the value, or the unit (--time-unit)."
         )
-    if 0 < years < 0.75 and times.count() >= 20:
-        remarks.note(f"{found}, which is short for a cohort: is the unit right?")
+    is_short = 0 < years < SHORTEST_YEARS and times.count() >= MANY_TIMES
+    if is_short and unit not in _units_named(columns[0]):
+        raise VesicaError(
+            f"{found}, which is too short for a cohort; correct --time-unit or, if it is right,"
+            f" put {unit!r} in the column's name."
+        )
     # Rounded, so that one time written in two units is stored as one number.
     return (times * DAYS_PER[unit]).round(6)
+
+
+def _times(column: pl.Series, ids: pl.Series, unit: str) -> pl.Series:
+    if (named := _units_named(column)) and unit not in named:
+        raise VesicaError(
+            f"Column {column.name!r} is declared in {unit}, but its name says {named[0]};"
+            " correct --time-unit, or the name."
+        )
+    text = _ungrouped(known(column)) if unit == "days" else known(column)
+    return parse_numbers(text, lambda row: f"Column {column.name!r}, in the row of {ids[row]!r}")
+
+
+def _units_named(column: pl.Series) -> list[str]:
+    return [unit for unit, names in UNIT_NAMES.items() if names.search(name_words(column.name))]
 
 
 def _ungrouped(days: pl.Series) -> pl.Series:
@@ -85,57 +131,3 @@ def _ungrouped(days: pl.Series) -> pl.Series:
     if (is_plain | is_grouped).all() and days.str.contains(r"^\d{3}$").any():
         return days.str.replace(r"[.,]", "")
     return days
-
-
-def _words(column: pl.Series) -> pl.Series:
-    return column.replace({text: word(text) for text in column.drop_nulls().unique()})
-
-
-def _events(status: pl.Series, outcome: Outcome, remarks: Remarks) -> pl.Series:
-    words = _words(status)
-    competing = [] if outcome.competing else outcome.competing_values
-    meaning = {word(value): False for value in (*outcome.censored_values, *competing)}
-    meaning |= {word(value): True for value in outcome.event_values}
-    found = sorted(set(known(words).drop_nulls()) | (set(words) & set(meaning)))
-    rest = [value for value in found if value not in meaning]
-    if not outcome.event_values:
-        meaning |= _evident(status.name, rest, found)
-    elif rest:
-        _check_rest_is_censored(status.name, rest, found, outcome)
-        meaning |= dict.fromkeys(rest, False)
-        if len(rest) > 1:
-            remarks.note(f"{listed(rest, 12)} in {status.name!r} count as censored.")
-    return words.replace_strict(meaning, default=None, return_dtype=pl.Boolean)
-
-
-def _spelled(value: str) -> bool | None:
-    if value in YES | EVENT_WORDS or re.fullmatch(r"1 ?: ?[a-z].*", value):
-        return True
-    if value in NO | CENSORED_WORDS or re.fullmatch(r"0 ?: ?[a-z].*", value):
-        return False
-    return None
-
-
-def _evident(name: str, values: list[str], found: list[str]) -> dict[str, bool]:
-    is_inverted = INVERTED_NAME.fullmatch(word(name)) and set(values) & (YES | NO)
-    if is_inverted or any(_spelled(value) is None for value in values):
-        raise VesicaError(
-            f"Column {name!r} holds {listed(found, 8)}, which does not show who had the event;"
-            " name the value that means an event with --event-value."
-        )
-    return {value: bool(_spelled(value)) for value in values}
-
-
-def _check_rest_is_censored(name: str, rest: list[str], found: list[str], outcome: Outcome) -> None:
-    occurs = any(word(value) in found for value in outcome.event_values)
-    if not occurs and any(_spelled(value) is not False for value in rest):
-        raise VesicaError(
-            f"Column {name!r} never holds {listed(outcome.event_values)}, only"
-            f" {listed(found, 8)}; name one of those with --event-value."
-        )
-    unlisted = rest if outcome.censored_values else [v for v in rest if v in EVENT_WORDS]
-    if unlisted:
-        raise VesicaError(
-            f"Column {name!r} also holds {listed(unlisted)}; say what that means with"
-            " --event-value, --competing-value or --censored-value."
-        )

@@ -22,7 +22,7 @@ ACCESSIONS = {
     "imvigor210": r"SAM[0-9a-f]{12}",
 }
 FEWEST_VALUES, FEWEST_RANKED, RANKED, HIGHEST = 5, 20, 32, 200
-FEWEST_TIMES = 10
+FEWEST_TIMES, LARGE_COUNT = 10, 100
 BLOCK = 128
 KEY_COLUMNS = {"patient": pl.String, "key": pl.String}
 
@@ -47,7 +47,8 @@ def patient_keys(
         keys += [(patient, f"{id_space}:{patient}") for patient in patients]
     if expression is not None:
         patient_of = dict(samples.select("sample", "patient").iter_rows())
-        keys += [(patient_of[sample], key) for sample, key in _fingerprints(expression)]
+        prints = [*_fingerprints(expression), *_panel_keys(expression)]
+        keys += [(patient_of[sample], key) for sample, key in prints]
     return pl.DataFrame(sorted(set(keys)), schema=KEY_COLUMNS, orient="row")
 
 
@@ -70,6 +71,16 @@ def _follow_up_keys(survival: pl.DataFrame) -> Iterator[tuple[str, str]]:
         if rows["days"].n_unique() >= FEWEST_TIMES:
             whole = _digest(rows.select("days", "event").iter_rows())
             yield from ((name, f"follow-up:{whole}-{i}") for i, name in enumerate(rows["patient"]))
+
+
+def _panel_keys(matrix: Matrix) -> Iterator[tuple[str, str]]:
+    """Too few genes to tell one sample may yet tell the same matrix, as a whole."""
+    if len(matrix.features) >= FEWEST_RANKED or len(np.unique(matrix.values)) < FEWEST_RANKED:
+        return
+    rows = np.argsort(matrix.features)
+    order = np.lexsort(matrix.values[rows])
+    whole = _digest([*sorted(matrix.features), matrix.values[np.ix_(rows, order)].tolist()])
+    yield from ((matrix.samples[column], f"panel:{whole}-{i}") for i, column in enumerate(order))
 
 
 def _fingerprints(matrix: Matrix) -> Iterator[tuple[str, str]]:
@@ -102,7 +113,10 @@ def _sample_digests(
     highest = np.flatnonzero(values >= np.partition(values, place)[place])
     ranked = highest[np.lexsort((names[highest], -values[highest]))][:RANKED]
     distinct = len(np.unique(values[highest]))
-    if distinct >= FEWEST_VALUES:
+    top = values[ranked][np.isfinite(values[ranked])]
+    # A few small whole numbers, such as scores or rounded logs, agree by chance.
+    is_coarse = (top == np.rint(top)).all() and (top < LARGE_COUNT).all()
+    if distinct >= (FEWEST_RANKED if is_coarse else FEWEST_VALUES):
         yield "values", _digest([*names[ranked], *values[ranked].tolist()])
     if distinct >= FEWEST_RANKED:
         yield "order", _digest(names[ranked])

@@ -29,10 +29,32 @@ COLUMN_NAMES = {
 # "Could not be assessed" is a recognised answer, and is stored as NULL.
 NOT_ASSESSED = re.compile(r"y?[cp]?[tnmg]x\b.*|ne")
 TNM = r"(?i)^([yr]?[cp]?t ?(a|is|x|[0-4])|cis\b)"
+NORMAL = (
+    r"(adjacent)?normal|healthy|control|benign|adjacent|surrounding"
+    r"|(non|para|peri)[- ]?(tumou?r(al|ous)?|cancer(ous)?|carcinoma)|(tumou?r|cancer)[- ]free"
+)
+# Columns that are taken as the tissue only if they hold both tumours and normal samples.
+GROUP_NAMES = (
+    *("type", "group", "condition", "class", "status", "sample group", "sample class"),
+    *("tissue status", "tumor normal", "tumour normal", "specimen type", "source name"),
+)
 # Ta and Tis may run on into an N category or a grade (TaN0, TaHG), but not into a word.
 T_CATEGORY = re.compile(
     r"(?<![a-z])[yr]?[cp]?t ?((?:a|is)(?![a-z])|(?:a|is)(?=[cp]?n[\dx+]|[hl]?g)|[0-4])"
 )
+
+
+# No gene's symbol has one of these words in it.
+CLINICAL_WORDS = frozenset(
+    {"os", "pfs", "dss", "dfs", "rfs", "pfi", "dfi", "css", "futime", "fustat", "time", "event"}
+    | {"status", "survival", "days", "months", "years", "death", "dead", "censor", "censored"}
+    | {"recurrence", "progression", "age", "sex", "gender", "stage", "grade", "batch", "response"}
+)
+
+
+def is_clinical_name(name: str) -> bool:
+    """OS.time is, and the gene OS9 is not."""
+    return not CLINICAL_WORDS.isdisjoint(re.split(r"[\W_]+", name.casefold()))
 
 
 def _by_pattern(**patterns: str) -> Reader:
@@ -43,6 +65,19 @@ def _by_pattern(**patterns: str) -> Reader:
 def _saying(words: str) -> str:
     """A pattern for text that has one of these words, and does not deny it."""
     return rf".*(?<!non-)(?<!non )(?<!no )\b({words})\b.*"
+
+
+_grade = _by_pattern(
+    low=r"(low|lg|g1|(grade )?(1|i)|punlmp|lmp)\b.*",
+    intermediate=r"(intermediate|g2|(grade )?(2|ii))\b.*",
+    high=r"(high|hg|g[34]|(grade )?(3|iii))\b.*",
+)
+
+
+def grade(text: str) -> str | None:
+    """G2-3 and G2/HG name two grades, and so none."""
+    levels = {_grade(part.strip()) for part in re.split(r"[-–/(,+]|\b(?:to|and)\b", text)}
+    return _grade(text) if len(levels - {None}) == 1 else None
 
 
 def t_stage(text: str) -> str | None:
@@ -86,11 +121,7 @@ READERS: dict[str, Reader] = {
     "t_stage": t_stage,
     "n_stage": n_stage,
     "m_stage": m_stage,
-    "grade": _by_pattern(
-        low=r"(low|lg|g1|(grade )?(1|i)|punlmp|lmp)\b.*",
-        intermediate=r"(intermediate|g2|(grade )?(2|ii))\b.*",
-        high=r"(high|hg|g[34]|(grade )?(3|iii))\b.*",
-    ),
+    "grade": grade,
     "setting": _by_pattern(
         nmibc=r"nmi(bc)?|non[- ]?(muscle)?[- ]?invasive.*|superficial",
         mibc=r"mi(bc)?|muscle[- ]?invasive.*",
@@ -103,11 +134,11 @@ READERS: dict[str, Reader] = {
         PD=r"pd|progressive( disease)?|progression",
     ),
     "tissue": _by_pattern(
-        normal="n|"
-        + _saying("(adjacent)?normal|healthy|control|benign|adjacent|surrounding|non-?tumou?r"),
+        normal="n|" + _saying(NORMAL),
         recurrent=_saying("recurrent|recurrence|relapse"),
         metastatic=_saying("metastatic|metastasis"),
-        primary="t|" + _saying("primary|tumou?r|cancer|carcinoma"),
+        primary="t|(?!.*(node|cell line|organoid|xenograft))"
+        + _saying("primary|tumou?r|cancer|carcinoma"),
         other="other",
     ),
     **dict.fromkeys(TREATMENTS, yes_or_no),

@@ -25,6 +25,11 @@ def word(text: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", plain)
 
 
+def name_words(name: str) -> str:
+    """A column's name as lower-case words: OS_months and osMonths are "os months"."""
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)).lower()
+
+
 def known(values: pl.Series) -> pl.Series:
     """The same text, with NULL for every way of writing "unknown"."""
     unknown = [text for text in values.drop_nulls().unique() if word(text) in UNKNOWN]
