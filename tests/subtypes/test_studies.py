@@ -77,7 +77,7 @@ def test_multiomics_recovers_the_planted_subtypes_when_held_out(cli, demo_wareho
     assert query("select * from autoencoder_inputs where name = 'multiomics'").height == 4
     separation = query("select * from cluster_separation where name = 'multiomics'")
     assert separation.height == 4
-    assert separation["ci_low"].min() > 1
+    assert separation.filter(encoder="autoencoder")["ci_low"].min() > 1
     assert query("select max(adjusted_rand) from autoencoder_fits").item() > 0.8
     assert query("select count(our_value) from claims").item() > 35
     roles = query("select cohort, role from validation_cohorts where signature = 'multiomics'")

@@ -92,7 +92,8 @@ def _draw(figure: "Figure", cells: pl.DataFrame) -> None:
 
 @analysis(tables=[AGREEMENTS, AGREEMENT_COUNTS], figures=figures)
 def agreement(cohort: Cohort, options: Options) -> Result:
-    own, rows, cells = cohort.groups(options.groups), [], []
+    own, cells = cohort.groups(options.groups), []
+    rows: list[dict[str, Any]] = []
     for other in dict.fromkeys(options.against):
         key = {"groups": options.groups, "other": other}
         try:

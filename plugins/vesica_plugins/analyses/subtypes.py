@@ -14,20 +14,14 @@ class Options(BaseOptions):
 
 @workflow()
 def subtypes(steps: Steps, options: Options) -> Result:
-    lines, is_any_done = [], False
-    for cohort in steps.cohorts or sorted(steps.library.cohorts):
-        calls = {
-            name: steps.attempt("classify", cohort, classifier=name) for name in options.classifier
-        }
-        lines += [
-            f"{cohort}, {name}: {step.skipped or step.summary}" for name, step in calls.items()
-        ]
+    loaded, lines, reasons = steps.library.cohorts, [], []
+    for cohort in steps.cohorts or sorted(name for name in loaded if loaded[name].layers):
+        calls = {c: steps.attempt("classify", cohort, classifier=c) for c in options.classifier}
         done = [name for name, step in calls.items() if step]
-        is_any_done |= bool(done)
+        lines += [f"{cohort}, {name}: {calls[name].summary}" for name in done]
+        reasons += [step.skipped for step in calls.values() if step.skipped]
         for position, name in enumerate(done[:-1], start=1):
             steps.attempt("agreement", cohort, groups=name, against=done[position:])
-    if not is_any_done:
-        raise NotApplicableError(
-            lines[0] if lines else "No cohort is loaded: see `vesica load --help`."
-        )
+    if not lines:
+        raise NotApplicableError([*reasons, "No cohort has expression: see `vesica load`."][0])
     return Result(name=", ".join(steps.cohorts), summary="\n".join(lines))

@@ -23,7 +23,7 @@ def survival_inches(panels: int) -> tuple[float, float]:
 def draw_survival_panels(figure: "Figure", patients: pl.DataFrame) -> None:
     """Columns: panel, p_value, endpoint, label, days, event."""
     panels = patients.partition_by("panel", maintain_order=True)
-    parts = np.ravel(figure.subfigures(*grid_shape(len(panels), MOST_COLUMNS)))
+    parts = figure.subfigures(*grid_shape(len(panels), MOST_COLUMNS), squeeze=False).flat
     for part, rows in zip(parts, panels, strict=False):
         first = rows.row(0, named=True)
         curves = pl.concat(map(_steps, rows.sort("label").partition_by("label")))

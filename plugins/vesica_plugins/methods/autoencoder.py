@@ -55,7 +55,9 @@ class Span:
         return cls(x, mixing.astype(np.float32), own.astype(np.float32))
 
     def coordinates(self, x: Floats) -> Floats:
-        return self.own_coordinates if x is self.samples else (x @ self.samples.T) @ self.mixing
+        if x is self.samples:
+            return self.own_coordinates
+        return np.asarray((x @ self.samples.T) @ self.mixing, dtype=np.float32)
 
     def widen(self, layers: Layers) -> Layers:
         """The same network, taking features in place of coordinates."""

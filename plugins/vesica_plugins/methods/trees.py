@@ -53,7 +53,7 @@ def fit_stumps(x: NDArray[np.float32], labels: NDArray[np.intp]) -> dict[str, ND
     tied = ordered[1:] == ordered[:-1]
     members = np.eye(classes)[:, labels]
     weights = np.full(len(x), 1 / len(x))
-    stumps = []
+    stumps: list[tuple[Any, ...]] = []
     for _ in range(STUMPS):
         running = np.take(members * weights, order, axis=1).cumsum(axis=1)
         left = running[:, :-1]

@@ -88,7 +88,7 @@ def consensus_clusters(cohort: Cohort, options: Options) -> Result:
     return Result(named, name=options.name, summary=summary)
 
 
-def _variable_genes(cohort: Cohort, options: Options) -> tuple[Cohort, NDArray[np.float32]]:
+def _variable_genes(cohort: Cohort, options: Options) -> tuple[Cohort, NDArray[np.floating]]:
     """Genes by patients, centred on their medians, where a missing value then stands."""
     cohort, features = read_layers(cohort, ["expression"], drop_undetected=False)
     kept = np.nanstd(features.values, axis=0, ddof=1) > options.min_sd

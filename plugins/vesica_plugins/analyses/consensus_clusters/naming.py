@@ -13,7 +13,7 @@ from vesica_plugins.classifiers.features import Standard, read_named
 
 def parse_labels(specifications: Sequence[str]) -> dict[str, list[str]]:
     """`basal=KRT5 -GATA3` is the cluster with high KRT5 and low GATA3."""
-    markers = {}
+    markers: dict[str, list[str]] = {}
     for specification in specifications:
         name, _, listed = (part.strip() for part in specification.partition("="))
         genes = listed.split()

@@ -45,7 +45,7 @@ TABLES = [
 
 @analysis(tables=TABLES, figures=figures)
 def multiomics_clusters(cohort: Cohort, options: Options) -> Result:
-    layers = options.layer or [layer for layer in LAYERS if layer in cohort.layers]
+    layers: list[str] = [*options.layer] or [layer for layer in LAYERS if layer in cohort.layers]
     cohort, features = read_layers(cohort.analysable(options.endpoint), layers or ["expression"])
     outcome, strata = cohort.outcome(options.endpoint), settings_of(cohort)
     if outcome.event.sum() < FEWEST_EVENTS:
@@ -68,7 +68,8 @@ def multiomics_clusters(cohort: Cohort, options: Options) -> Result:
 
 def _fit_each_seed(cohort: Cohort, training: Training) -> tuple[Ints, dict[Table, pl.DataFrame]]:
     options, (days, event, _) = training.options, training.outcome
-    found, fits, placings = {}, [], []
+    found, placings = {}, []
+    fits: list[dict[str, Any]] = []
     for seed in range(options.seed, options.seed + options.seeds):
         network = training.autoencoder(seed)
         bottleneck = network.encode(training.span.samples)

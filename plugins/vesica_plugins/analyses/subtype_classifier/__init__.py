@@ -112,7 +112,7 @@ def _compare(
     dealt = [stratified_folds(labels, count, rng) for _ in range(options.repeats)]
     folds = np.array([fold_of != fold for fold_of in dealt for fold in range(count)])
     statistics = rank_statistics(training, labels, np.vstack([folds, np.ones_like(folds[0])]))
-    layers = {layer: np.flatnonzero(training.layers == layer) for layer in options.layer}
+    layers = {str(layer): np.flatnonzero(training.layers == layer) for layer in options.layer}
     top = dict.fromkeys(layers, options.top_others) | {"expression": options.top_genes}
     selected = [strongest(column, layers, top) for column in statistics.T]
     ever = np.unique(np.concatenate(selected))
