@@ -76,6 +76,14 @@ def test_an_analyst_reads_everything_and_writes_only_at_home(lab):
     assert refused.exit_code == 1 and "writer" in refused.stderr
 
 
+def test_a_writers_load_refreshes_the_planners_statistics(lab):
+    with vesica.connect(lab["writer"]) as writer, writer.transaction(commit=False) as db:
+        load(writer, dataset("counted"))
+        query = """select most_common_vals::text from pg_stats
+            where (schemaname, tablename, attname) = ('core', 'samples', 'cohort')"""
+        assert "counted" in db.execute(query).fetchone()[0]
+
+
 def test_a_writer_cannot_manage_users_or_change_the_schema(lab):
     for arguments in (["db", "add-user", "friend"], ["db", "url", "--read-only"], ["build"]):
         assert "Only the warehouse's owner" in command(lab["writer"], *arguments).stderr

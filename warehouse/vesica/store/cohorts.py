@@ -69,7 +69,7 @@ def write_cohort(
         write_layer(db, name, layer, measured, derive(layer, measured, catalogue), layers[layer])
     _set_checksum(db, name, checksum)
     # The planner needs the new cohort's share of each table before the first query.
-    db.execute("analyze " + ", ".join(f"core.{table}" for table in (*_FRAMES, *_MATRIX_TABLES)))
+    db.execute("select core.refresh_statistics(%s)", [[*_FRAMES, *_MATRIX_TABLES]])
     return "replaced" if earlier else "loaded"
 
 

@@ -68,7 +68,7 @@ def write_catalogue(
         [genes.to_list(), symbols(genes, catalogue)],
     )
     artifacts.update(db, {artifacts.CATALOGUE: checksum})
-    db.execute("analyze core.genes, core.gene_names, core.matrices, core.matrix_rows")
+    db.execute("select core.refresh_statistics('{genes, gene_names, matrices, matrix_rows}')")
     return True
 
 
