@@ -13,6 +13,7 @@ from vesica_plugins.methods.survival.arrays import Floats
 from vesica_plugins.methods.survival.cox import baseline_hazard, fit_cox
 from vesica_plugins.methods.survival.cutoffs import median_cutoff, youden_cutoff
 
+from .reference import summarise
 from .scoring import score_cohort
 from .signature import Cutoff, RiskModel, Signature, Term, Transform
 from .training import trained_on, training_cohort
@@ -56,7 +57,8 @@ def freeze(
     elif not isinstance(cutoff, Cutoff):
         cutoff = _median(score, cohort)
     risk = _risk_model(score, days, event, 1.0, f"frozen with the weights in {cohort.name}")
-    return signature.model_copy(update={"cutoff": cutoff, "risk": risk})
+    reference = summarise(signature, analysed)
+    return signature.model_copy(update={"cutoff": cutoff, "risk": risk, "reference": reference})
 
 
 def completed(signature: Signature, library: Library) -> Signature:
@@ -79,6 +81,21 @@ def completed(signature: Signature, library: Library) -> Signature:
         risk = _risk_model(score, days, event, slope, source)
     cutoff = signature.cutoff or _median(score, cohort)
     return signature.model_copy(update={"cutoff": cutoff, "risk": risk})
+
+
+def for_new_patients(signature: Signature, library: Library) -> Signature:
+    """Completed, and with the summary of the training patients that new ones are held against."""
+    if not signature.weighted_genes:
+        return signature
+    signature = completed(signature, library)
+    cohort = None if signature.reference else training_cohort(signature.training, library)
+    if cohort is None:
+        return signature
+    try:
+        patients = cohort.analysable(signature.endpoint) if signature.endpoint else cohort
+        return signature.model_copy(update={"reference": summarise(signature, patients)})
+    except NotApplicableError:
+        return signature
 
 
 def _term(key: str | tuple[str, str], weight: float, cohort: Cohort, transform: Transform) -> Term:

@@ -33,8 +33,7 @@ def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False)
     """With `partial`, terms whose genes the cohort lacks are left out."""
     _check_unit(signature, cohort)
     genes = _usable_genes(signature, cohort)
-    needed = dict.fromkeys(gene for term in signature.terms if term.weight for gene in term.genes)
-    missing = [gene for gene in needed if gene not in genes.row_of]
+    missing = [gene for gene in signature.weighted_genes if gene not in genes.row_of]
     terms = [t for t in signature.terms if not (t.weight and set(t.genes) & set(missing))]
     if missing and not (partial and any(term.weight for term in terms)):
         named = ", ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")

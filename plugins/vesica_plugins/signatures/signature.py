@@ -75,7 +75,38 @@ class Training(Frozen):
     is_simulated: bool = False
 
 
+class Spread(Frozen):
+    mean: float
+    sd: float = Field(ge=0)
+
+
+class Reference(Frozen):
+    """The training patients in summary. Each figure is an average over ten or more of them."""
+
+    unit: str
+    patients: int
+    # The mean score of each band of patients, and the percentile at the band's middle.
+    scores: tuple[float, ...] = Field(min_length=2)
+    percentiles: tuple[float, ...]
+    score: Spread
+    genes: dict[str, Spread]
+    # The mean of what each term's weight multiplies.
+    term_means: tuple[float, ...]
+    # Of a patient's root mean square z-score over the genes.
+    distance: Spread
+
+    @pydantic.model_validator(mode="after")
+    def _bands_rise(self) -> Self:
+        if len(self.scores) != len(self.percentiles):
+            raise ValueError("scores and percentiles differ in length")
+        if (np.diff([self.scores, self.percentiles]) <= 0).any():
+            raise ValueError("scores and percentiles must rise")
+        return self
+
+
 class Signature(Frozen):
+    """A prognostic score: the sum of each term's weight times its value. Higher is worse."""
+
     format_version: Literal[1] = 1
     name: str
     title: str
@@ -87,6 +118,7 @@ class Signature(Frozen):
     cutoff: Cutoff | None = None
     risk: RiskModel | None = None
     training: Training | None = None  # None: nobody has said
+    reference: Reference | None = None
     citation: str | None = None
 
     @pydantic.model_validator(mode="after")
@@ -97,11 +129,20 @@ class Signature(Frozen):
             raise ValueError("gene pairs cannot be z-scored")
         if self.transform == "training-z" and any(None in (t.mean, t.sd) for t in self.terms):
             raise ValueError("each gene needs its training mean and sd")
+        if self.reference and (
+            len(self.reference.term_means) != len(self.terms)
+            or self.reference.genes.keys() != set(self.weighted_genes)
+        ):
+            raise ValueError("its reference describes other terms")
         return self
 
     @property
     def genes(self) -> list[str]:
         return list(dict.fromkeys(gene for term in self.terms for gene in term.genes))
+
+    @property
+    def weighted_genes(self) -> list[str]:
+        return list(dict.fromkeys(g for term in self.terms if term.weight for g in term.genes))
 
     @property
     def formula(self) -> str:

@@ -27,7 +27,9 @@ def patient_keys(cohort: Cohort, *, taken_only: bool = False) -> set[str]:
 
 
 def _hashed(keys: set[str]) -> set[str]:
-    return {hashlib.sha256(key.encode()).hexdigest()[:16] for key in keys}
+    """The space stays readable, so that an export can tell ids from digests of data."""
+    digests = {key: hashlib.sha256(key.encode()).hexdigest()[:16] for key in keys}
+    return {f"{key.partition(':')[0] * (':' in key)}:{digest}" for key, digest in digests.items()}
 
 
 def trained_on(*cohorts: Cohort) -> Training:

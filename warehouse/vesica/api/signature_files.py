@@ -23,7 +23,7 @@ def read_signature(path: Path, catalogue: Catalogue, sheet: str | None = None) -
     """It is named after the file's stem."""
     plain = Path(path.name.removesuffix(".gz"))
     if plain.suffix.lower() == ".json":
-        return Signature.from_model(FrozenModel(plain.stem, _document(path)))
+        return Signature.from_model(FrozenModel(plain.stem, read_document(path)))
     terms = _terms(read_table(path, sheet=sheet, numbered=True), path.name, catalogue)
     kind = "pairs" if terms[0].other else "linear"
     return Signature.model_validate(
@@ -31,7 +31,7 @@ def read_signature(path: Path, catalogue: Catalogue, sheet: str | None = None) -
     )
 
 
-def _document(path: Path) -> dict[str, object]:
+def read_document(path: Path) -> dict[str, object]:
     try:
         with open_text(path) as file:
             document = json.load(file)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import polars as pl
 
@@ -13,9 +14,20 @@ from vesica.models import FrozenModel
 from vesica.runner import Runner
 from vesica.store.models import write_model
 
+# The methods import what they need, so that a query does not wait for the ETL and the plugins.
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from vesica.api.loading import Load
+    from vesica.api.prediction import Reading
+    from vesica.api.report import Report
+    from vesica.report.selection import Selection
+    from vesica_plugins.portable.prediction import Prediction
+    from vesica_plugins.validation.flow import Validated
+
 
 class Warehouse(Runner):
-    """Runs analyses (`run`, `attempt`) and queries. One connection, for one thread."""
+    """What the commands do, as methods. One connection, for one thread."""
 
     def __init__(self, url: str | None = None) -> None:
         super().__init__(open_warehouse(url))
@@ -32,6 +44,52 @@ class Warehouse(Runner):
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> pl.DataFrame:
         """The rows of a query, with `%s` or `%(name)s` for each parameter."""
         return read_frame(self.db, sql, parameters)
+
+    def query_pandas(
+        self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()
+    ) -> "pd.DataFrame":
+        import pandas as pd
+
+        # Column by column, since polars' own conversion needs pyarrow.
+        return pd.DataFrame({rows.name: rows.to_numpy() for rows in self.query(sql, parameters)})
+
+    def load(self, source: str | Path, **flags: Any) -> "Load":
+        """A cohort, as `vesica load` does it, with its flags as keywords. `folder` is --from."""
+        from vesica.api.loading import load
+
+        return load(self, source, **flags)
+
+    def validate(
+        self,
+        signature: str | Path,
+        cohorts: Sequence[str] = (),
+        endpoints: Sequence[str] = (),
+        **flags: Any,
+    ) -> "Validated":
+        """As `vesica validate` does it, with its flags as keywords."""
+        from vesica.api.validation import validate
+
+        return validate(self, signature, cohorts, endpoints, **flags)
+
+    def predict(
+        self,
+        model: str | Path,
+        expression: str | Path,
+        scale: str,
+        *,
+        partial: bool = False,
+        **reading: Unpack["Reading"],
+    ) -> "Prediction":
+        """Apply a signature or classifier to the samples of a file. Nothing is stored."""
+        from vesica.api.prediction import predict
+
+        return predict(self, model, expression, scale, partial=partial, **reading)
+
+    def report(self, path: str | Path, selection: "Selection | None" = None) -> "Report":
+        """Write the current results as one HTML file."""
+        from vesica.api.report import write_report
+
+        return write_report(self, Path(path), selection)
 
     def transaction(self, commit: bool = True) -> AbstractContextManager[Connection]:
         """For the writers of `vesica.store`. Without `commit`, it is a dry run."""

@@ -16,7 +16,7 @@ from vesica.errors import VesicaError
 
 COMMANDS = (
     *("demo", "load", "scores", "drop", "list", "validate", "run", "study"),
-    *("report", "sql", "build", "db", "doctor"),
+    *("predict", "signature", "report", "sql", "build", "db", "doctor"),
 )
 
 

@@ -1,0 +1,1 @@
+"""A frozen model away from its cohort: as a file, as plain text, and applied to new patients."""

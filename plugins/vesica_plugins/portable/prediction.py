@@ -1,0 +1,36 @@
+"""What a model says of new samples."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+RESEARCH_ONLY = "For research, not for the care of patients."
+
+
+@dataclass(frozen=True)
+class Prediction:
+    model: str
+    # What the figures mean, and whom they come from
+    about: str
+    # One row per sample. `note` says why anything is missing from it.
+    samples: pl.DataFrame
+    # One row per sample and term; empty for a classifier
+    contributions: pl.DataFrame = field(default_factory=pl.DataFrame)
+    notice: str = RESEARCH_ONLY
+
+    def wide(self) -> pl.DataFrame:
+        """One row per sample, with a column for each term's contribution."""
+        rows = self.samples.with_columns(notice=pl.lit(self.notice))
+        if self.contributions.is_empty():
+            return rows
+        terms = self.contributions.with_columns(term="contribution:" + pl.col("term"))
+        turned = terms.pivot("term", index="sample", values="contribution")
+        return rows.join(turned, on="sample", maintain_order="left")
+
+    def to_dict(self) -> dict[str, Any]:
+        samples = self.samples.to_dicts()
+        if not self.contributions.is_empty():
+            terms = self.contributions.rows_by_key("sample", named=True)
+            samples = [row | {"contributions": terms[row["sample"]]} for row in samples]
+        return {"model": self.model, "about": self.about, "notice": self.notice, "samples": samples}
