@@ -23,6 +23,7 @@ def test_an_infinite_coefficient_is_null_while_the_log_rank_test_and_other_cohor
         assert metric(tables, name)["estimate"] is None
         assert "infinite" in metric(tables, name)["reason"]
     assert metric(tables, "log_rank")["p_value"] == pytest.approx(0.0246, abs=1e-4)
+    assert metric(tables, "c_index")["p_value"] is None  # Wald's would be 1e-6, on three events
     memory.validate("other")
     judged = memory.verdict()
     assert judged[VERDICTS]["holds", "cohorts"].rows() == [("yes", 1)]
@@ -112,7 +113,7 @@ def test_any_small_cohort_gives_an_estimate_or_a_reason(seed):
         ({"horizon": ["3"]}, "not a time with its unit"),
         ({"cutoff": "best"}, "not frozen, median, youden or a number"),
         ({"random": 10}, "--random"),
-        ({"adjust": ["response"]}, "gives the outcome away"),
+        ({"adjust": ["response"]}, "gives the outcome away.*--baseline"),
         ({"trained_on": ["elsewhere"]}, "part of the frozen"),
     ],
 )

@@ -1,6 +1,7 @@
 """The verdict finds what was planted, and nothing else."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -13,11 +14,15 @@ from vesica_plugins.methods.survival.screen import cox_screen
 from vesica_plugins.signatures.freezing import freeze
 from vesica_plugins.signatures.signature import Training
 from vesica_plugins.validation import rules
+from vesica_plugins.validation.chance import random_scores
+from vesica_plugins.validation.options import Options
+from vesica_plugins.validation.subject import Analysed, find_subject
 from vesica_plugins.validation.verdict_tables import (
     POOLED_ESTIMATES,
     SIGNATURE_DIFFERENCES,
     SIGNATURE_RANKS,
     VERDICT_COHORTS,
+    VERDICTS,
 )
 
 TRAINING = simulate("training", 0, 300)
@@ -83,7 +88,9 @@ def test_null_signatures_seldom_hold(mixed):
 def test_two_weak_cohorts_that_happen_to_agree_do_not_hold():
     pooled = random_effects([0.05, 0.0501], [0.1, 0.1])
     assert pooled.interval[0] > 0
-    assert rules.holds(pooled, "per SD", 200).word == "no"
+    answer = rules.holds(pooled, "per SD", 200)
+    assert answer.word == "no"
+    assert "1.05–1.05, or 0.92–1.21 without Hartung" in answer.sentence
 
 
 @pytest.mark.parametrize(
@@ -145,6 +152,41 @@ def test_simulated_partial_and_other_settings_pool_apart():
         (False, "partial 2 of 3", "mibc", 1),
         (True, "", "mibc", 1),
     ]
+
+
+def test_partial_scores_pool_only_where_they_lack_the_same_genes():
+    cohorts = [simulate(name, seed, 80, genes=3) for seed, name in enumerate("abc")]
+    for cohort, gene in zip(cohorts, (0, 1, 0), strict=True):
+        cohort.layer().read().values[gene] = np.nan
+    verdicts = Memory(cohorts, signature_of(PLANTED)).verdicts(partial=True)
+    assert [(v["variant"], v["cohorts"]) for v in verdicts] == [
+        ("partial 2 of 3; without G0", 2),
+        ("partial 2 of 3; without G1", 1),
+    ]
+
+
+def test_on_a_small_panel_one_signature_in_twenty_beats_the_random_ones():
+    cohort, percentiles = simulate("panel", 2, 60, effects={}, genes=20), []
+    options = Options(signature="sig").model_copy(update={"random": 300})
+    for first, second in combinations(range(20), 2):
+        memory = Memory([cohort], signature_of({f"G{first}": 1, f"G{second}": 1}))
+        subject = find_subject(memory.library.cohort("panel"), options)
+        patients = Analysed.of(cohort, subject, "os")
+        percentiles.append(random_scores(subject, patients, options).standing(patients)[0])
+    assert 0.03 < np.mean(np.array(percentiles) >= rules.PERCENTILE_TO_BEAT) < 0.065
+
+
+def test_the_verdict_names_each_cohorts_own_clinical_model():
+    memory = Memory(EXTERNAL[:2], signature_of(PLANTED))
+    memory.validate("a", adjust=["age"])
+    memory.validate("b", adjust=["stage"])
+    assert "(age in a; stage in b; likelihood" in memory.verdict()[VERDICTS]["reason"].item()
+
+
+def test_a_signature_named_like_a_covariate_is_still_adjusted_for_it():
+    tables = Memory(EXTERNAL[:1], signature_of(PLANTED, "stage")).validate("a", "stage")
+    gain = metric(tables, "c_gain")
+    assert (gain["note"], gain["p_value"]) == ("over age, stage", None)
 
 
 def test_results_of_an_earlier_version_do_not_count():

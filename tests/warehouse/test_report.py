@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -13,9 +14,12 @@ from vesica import registry
 from vesica.api.report import write_report
 from vesica.api.validation import validate
 from vesica.blocks import Chart, Section, Text
+from vesica.db.result_tables import create_tables
 from vesica.errors import VesicaError
 from vesica.hookspecs import hookimpl
 from vesica.report.selection import Selection
+from vesica.tables import Table, number
+from vesica_plugins.validation_report.verdicts import verdict_section
 
 HOSTILE = "<img src=x> $a^$ 'b'"
 PROBE = """<iframe src="report.html" width="{width}" height="800" onload="
@@ -110,3 +114,29 @@ def test_a_plugin_adds_a_section_whose_text_stays_text_and_whose_faults_are_name
     assert "<img src=x>" not in page and "&lt;img src=x&gt;" in page
     assert page.count("<figure") == 1
     assert ["Bad query" in report.problems[0], "Bad drawing" in report.problems[1]] == [True, True]
+
+
+def test_it_says_where_a_verdict_is_missing_or_older_than_its_validations(warehouse):
+    def notices():
+        blocks = verdict_section(warehouse.query).blocks
+        return [block.title for block in blocks if isinstance(block, Text)]
+
+    load(warehouse, dataset())
+    validate(warehouse, "age", endpoints=["os"], trained_on=["elsewhere"])
+    assert notices() == []
+    warehouse.run("validate", "lab", signature="age", cutoff="median", trained_on=["elsewhere"])
+    validate(warehouse, "age", endpoints=["os"], trained_on=["elsewhere"], where="age > 50")
+    assert notices() == ["No up-to-date verdict on age (os)"]
+
+
+def test_a_run_that_is_older_than_a_column_is_named_and_not_drawn(warehouse, tmp_path, monkeypatch):
+    load(warehouse, dataset())
+    warehouse.run("cox-screen", "lab")
+    create_tables(warehouse.db, [Table("gene_survival", "With a new column.", z=number("New."))])
+    warehouse.db.execute("update core.artifacts set checksum = 'newer' where key like 'code:%'")
+    chart = Chart("New", "select z from gene_survival", lambda figure, rows: None)
+    newer = replace(registry.load_analysis("cox-screen"), figures=lambda run: [chart])
+    monkeypatch.setattr(registry, "load_analysis", lambda name: newer)
+    report = write_report(warehouse, tmp_path / "report.html")
+    assert report.figures == 0
+    assert "is older than gene_survival.z" in report.problems[0]

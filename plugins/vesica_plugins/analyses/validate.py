@@ -12,9 +12,9 @@ from vesica.analysis import Result, analysis
 from vesica.cohort import Cohort
 from vesica_plugins.validation import clinic, risks
 from vesica_plugins.validation.chance import random_scores
-from vesica_plugins.validation.covariates import is_follow_up
+from vesica_plugins.validation.covariates import FOLLOW_UP, is_follow_up
 from vesica_plugins.validation.discrimination import discrimination
-from vesica_plugins.validation.evidence import FOLLOW_UP, evidence
+from vesica_plugins.validation.evidence import evidence
 from vesica_plugins.validation.findings import Findings, Row
 from vesica_plugins.validation.groups import compare_groups
 from vesica_plugins.validation.nomogram import nomogram

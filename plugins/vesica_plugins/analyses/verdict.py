@@ -7,6 +7,7 @@ patients have verdicts of their own.
 
 import polars as pl
 
+from vesica import variants
 from vesica.analysis import BaseOptions, Result, pooled_analysis
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
@@ -15,12 +16,14 @@ from vesica_plugins.signatures.scoring import score_cohort
 from vesica_plugins.signatures.signature import find_signature
 from vesica_plugins.signatures.training import patient_keys
 from vesica_plugins.validation.current import current_evidence
-from vesica_plugins.validation.findings import Findings
+from vesica_plugins.validation.findings import Findings, Row
 from vesica_plugins.validation.pool import judge
+from vesica_plugins.validation.tables import VALIDATION_COHORTS
 from vesica_plugins.validation.verdict_tables import POOLED_ESTIMATES, VERDICT_COHORTS, VERDICTS
 
 _TABLES = (VERDICTS, POOLED_ESTIMATES, VERDICT_COHORTS)
 _APART = ("is_simulated", "variant", "setting")
+_MOST_GENES_NAMED = 4
 
 
 class Options(BaseOptions):
@@ -62,7 +65,25 @@ def _evidence(cohorts: list[Cohort], options: Options) -> pl.DataFrame:
         )
     rows = pl.concat(frames)
     # What was last said about a score's training holds for all its cohorts.
-    return rows.filter(pl.col("basis") == pl.col("basis").sort_by("run_id").last())
+    rows = rows.filter(pl.col("basis") == pl.col("basis").sort_by("run_id").last())
+    return _partial_scores_apart(rows, {cohort.name: cohort for cohort in cohorts})
+
+
+def _partial_scores_apart(evidence: pl.DataFrame, cohorts: dict[str, Cohort]) -> pl.DataFrame:
+    """Two scores of "2 of 3" terms are different scores where they lack different genes."""
+    rows = evidence.sort("cohort").to_dicts()
+    lacking: dict[str, dict[str, list[Row]]] = {}
+    for row in (row for row in rows if row["variant"]):
+        head = cohorts[row["cohort"]].results(VALIDATION_COHORTS, run_id=row["run_id"])
+        genes = head["missing_genes"].item() or ""
+        lacking.setdefault(row["variant"], {}).setdefault(genes, []).append(row)
+    for variant, by_genes in lacking.items():
+        for genes, alike in by_genes.items() if len(by_genes) > 1 else ():
+            is_short = len(genes.split(", ")) <= _MOST_GENES_NAMED
+            named = genes if is_short else f"the genes that {alike[0]['cohort']} lacks"
+            for row in alike:
+                row["variant"] = variants.combined(variant, f"without {named}")
+    return pl.DataFrame(rows, evidence.schema)
 
 
 def _why_absent(cohort: Cohort, options: Options) -> str:

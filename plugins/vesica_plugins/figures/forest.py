@@ -35,7 +35,7 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
         beside = axes.get_yaxis_transform()
         axes.text(1.03, position, _estimate(row), transform=beside, va="center", size="small")
     axes.set(xscale="log", xlim=(low, high), ylim=(rows.height - 0.4, -0.6), xlabel=x_label)
-    narrow = high / low < 6
+    narrow = high / low < 10
     ticks = (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5) if narrow else (0.05, 0.2, 0.5, 1, 2, 5, 20)
     inside = [tick for tick in ticks if low <= tick <= high]
     axes.set_xticks(inside, [f"{tick:g}" for tick in inside])

@@ -50,7 +50,7 @@ def random_scores(subject: Subject, patients: Analysed, options: Options) -> Ran
     here, there = _candidates(subject, patients.cohort, training, len(spreads), random)
     noun = "gene pairs" if subject.kind == "pairs" else "genes"
     if len(here) < max(_FEWEST_CANDIDATES, _CANDIDATES_PER_TERM * len(spreads)):
-        return f"only {len(here)} other {noun} are at hand to draw random signatures from"
+        return f"only {len(here)} {noun} are at hand to draw random signatures from"
     chosen = random_signatures.draw_terms(len(here), len(spreads), options.random, random)
     method = f"{options.random:,} signatures of {len(spreads)} out of {len(here):,} random {noun}, "
     if training is None:
@@ -101,11 +101,13 @@ def _candidates(
     terms: int,
     random: np.random.Generator,
 ) -> tuple[Features, Features]:
-    """The features to draw from, in this cohort and in the one that decides which are usable."""
+    """The features to draw from, in this cohort and in the one that decides which are usable.
+
+    The signature's own genes are among them, as in any permutation test. Without them, a useless
+    signature beats the rest of a small panel too often.
+    """
     reference = cohort if training is None else training
-    own = subject.signature.genes if subject.signature else [subject.name.removeprefix("gene:")]
-    shared = set(cohort.layer().features) & set(reference.layer().features)
-    names = sorted(shared - set(cohort.find_genes(own).values()))
+    names = sorted(set(cohort.layer().features) & set(reference.layer().features))
     names = [names[i] for i in random.permutation(len(names))[: max(_GENES_READ, 20 * terms)]]
     here = cohort.matrix(features=names).values
     there = here if training is None else training.matrix(features=names).values

@@ -102,7 +102,8 @@ def report_adjusted(found: Findings, subject: Subject, adjusted: Adjusted | str)
         found.metric(metric, c_index | size, note="apparent: fitted in these patients")
     reason = None if subject.has_direction else NO_DIRECTION
     reason = SEEN_PATIENTS if subject.has_seen_patients else reason
-    found.metric("c_gain", plain(adjusted.c_gain) | size, reason=reason, note=over)
+    # No p-value: without an effect, a difference of nested models' C is far from normal.
+    found.metric("c_gain", plain(adjusted.c_gain, None) | size, reason=reason, note=over)
     _cox_terms(found, adjusted)
 
 

@@ -23,6 +23,10 @@ IN_PLACE_OF = {"stage": ("t_stage", "n_stage"), "t_stage": ("stage",)}
 LEAST_KNOWN = 0.7
 SMALLEST_LEVEL = 10
 _MOST_LEVELS = 12
+FOLLOW_UP = (
+    "it is not marked as known when follow-up began, and a later record gives the outcome away;"
+    " if it was known then, load the cohort again with --baseline COLUMN --replace"
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class ClinicalModel:
 
 
 def is_follow_up(cohort: Cohort, name: str) -> bool:
-    """Whether a column was recorded after the origin, so that it gives the outcome away."""
+    """Whether a column may have been recorded after the origin: nobody has said otherwise."""
     name = name.removeprefix("column:").lower()
     if "clinical_columns" not in cohort.frames or name in cohort.patients.columns:
         return name == "response"
@@ -78,10 +82,7 @@ def _asked(patients: Analysed, adjust: list[str]) -> dict[str, pl.Series]:
     chosen = {}
     for name in adjust:
         if is_follow_up(patients.cohort, name):
-            raise VesicaError(
-                f"--adjust {name}: it is recorded during follow-up and gives the outcome away;"
-                " choose a covariate that is known at the start."
-            )
+            raise VesicaError(f"--adjust {name} in {patients.cohort.name}: {FOLLOW_UP}.")
         values = chosen[name] = patients.cohort.variable(name)
         if values.is_null().all():
             raise NotApplicableError(f"No patient of {patients.cohort.name} has {name}.")

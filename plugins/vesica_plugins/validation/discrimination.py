@@ -9,7 +9,7 @@ from vesica_plugins.methods.survival.cox import fit_cox
 from vesica_plugins.methods.survival.diagnostics import proportional_hazards
 from vesica_plugins.methods.survival.roc import ipcw_roc, km_roc
 
-from .findings import Findings, plain, ratio_metric
+from .findings import Findings, Row, plain, ratio_metric
 from .options import Options
 from .subject import Analysed
 from .tables import ROC_CURVES
@@ -17,7 +17,7 @@ from .tables import ROC_CURVES
 NO_PAIRS = "no patient with the event is outlived by another"
 NO_EVENTS = "no patient has the event"
 _RESAMPLES = 200
-# With fewer cases or controls, the AUC's standard error is far too small.
+# With fewer cases or controls, the standard error of an AUC or a C is far too small.
 _FEWEST_FOR_INTERVAL = 5
 
 
@@ -30,10 +30,11 @@ def hazard_ratio(patients: Analysed) -> tuple[Estimate, str | None]:
 def discrimination(found: Findings, patients: Analysed, options: Options) -> None:
     score, outcome = patients.score, patients.outcome
     c_index = harrell_c(score, *outcome).estimate
-    found.metric("c_index", plain(c_index, 0.5, is_share=True), reason=NO_PAIRS)
+    found.metric("c_index", _concordance(c_index, patients.event.sum()), reason=NO_PAIRS)
     reached = [days for days in options.horizons if days < patients.days.max()]
     last = max(reached or options.horizons[:1])
-    uno = plain(uno_c(score, *outcome, horizon=last).estimate, 0.5, is_share=True)
+    events = patients.event[patients.days <= last].sum()
+    uno = _concordance(uno_c(score, *outcome, horizon=last).estimate, events)
     found.metric("c_uno", uno, horizon_days=last, reason=f"{NO_PAIRS} by this horizon")
     for horizon in options.horizons:
         for estimator in dict.fromkeys(["ipcw", options.roc]):
@@ -46,6 +47,12 @@ def discrimination(found: Findings, patients: Analysed, options: Options) -> Non
     chi_square, p = (np.nan, np.nan) if reason else proportional_hazards(score, log_hr, *outcome)
     note = "the hazard ratio changes over time, so it is an average" if p < 0.05 else None
     found.metric("proportional_hazards", estimate=chi_square, p_value=p, reason=reason, note=note)
+
+
+def _concordance(c: Estimate, events: int) -> Row:
+    if events < _FEWEST_FOR_INTERVAL:
+        return {"estimate": c.value, "note": "too few events for an interval"}
+    return plain(c, 0.5, is_share=True)
 
 
 def _auc(found: Findings, patients: Analysed, horizon: float, estimator: str, seed: int) -> None:

@@ -6,14 +6,12 @@ from vesica_plugins.methods.survival.concordance import harrell_c
 
 from .chance import RandomScores
 from .clinic import NO_DIRECTION, Adjusted, adjust
-from .covariates import is_follow_up
+from .covariates import FOLLOW_UP, is_follow_up
 from .discrimination import NO_PAIRS, hazard_ratio
 from .findings import Findings, Row
 from .options import Options
 from .subject import Analysed, Subject
 from .tables import NULL_DISTRIBUTION, VALIDATION_EVIDENCE
-
-FOLLOW_UP = "it is recorded during follow-up, so it cannot foretell the outcome"
 
 
 def report_chance(found: Findings, patients: Analysed, chance: RandomScores | str) -> float:

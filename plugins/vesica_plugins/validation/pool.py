@@ -142,5 +142,7 @@ def _record(
         row = dict(zip(names, back([pooled.value, *pooled.interval, *prediction]), strict=True))
     for name in ("p_value", "tau_squared", "i_squared", "heterogeneity_p"):
         row[name] = getattr(pooled, name)
+    if metric == "c_gain":  # the likelihood ratio is its test
+        row["p_value"] = None
     found.row(POOLED_ESTIMATES, key | row, metric=metric)
     return row

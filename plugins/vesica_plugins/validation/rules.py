@@ -38,6 +38,10 @@ def holds(pooled: Pooled, effect: str, events: int) -> Answer:
         figures = "hazard ratio {}: {:.2f} (95% CI {:.2f}–{:.2f})".format(
             effect, *np.exp([pooled.value, low, high])
         )
+        if plain_high - plain_low > high - low + 1e-9:
+            figures = "{}, or {:.2f}–{:.2f} without Hartung and Knapp's adjustment)".format(
+                figures.removesuffix(")"), *np.exp([plain_low, plain_high])
+            )
     figures += f", from {events} events in {cohorts} external cohort{'s' * (cohorts > 1)}"
     if events < EVENTS_TO_ANSWER:
         return Answer(TOO_FEW, f"Too few events to tell whether it holds; {figures}.")
@@ -93,10 +97,19 @@ def adds_to_clinic(evidence: list[Row], has_failed: bool) -> Answer:
         NO: "It does not add",
         TOO_FEW: "Too few events to tell whether it adds",
     }
-    covariates = dict.fromkeys(name for row in rows for name in row["covariates"].split(", "))
     sign = ", with a negative coefficient" * (z < 0)
     test = f"likelihood ratio p = {two_sided_p(z):.2g}{sign}"
-    return Answer(word, f"{opening[word]} to the clinic ({', '.join(covariates)}; {test}).", z)
+    return Answer(word, f"{opening[word]} to the clinic ({_clinical_models(rows)}; {test}).", z)
+
+
+def _clinical_models(rows: list[Row]) -> str:
+    """Cohort by cohort where they differ: none was tested against all their covariates at once."""
+    cohorts: dict[str, list[str]] = {}
+    for row in rows:
+        cohorts.setdefault(row["covariates"], []).append(row["cohort"])
+    if len(cohorts) == 1:
+        return rows[0]["covariates"]
+    return "; ".join(f"{model} in {' and '.join(names)}" for model, names in cohorts.items())
 
 
 def _word(has_passed: bool, events: int, has_failed: bool) -> str:

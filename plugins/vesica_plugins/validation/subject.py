@@ -59,7 +59,8 @@ class Subject:
 
     @property
     def column(self) -> str:
-        return self.name.removeprefix("column:").lower()
+        """The clinical column that it is, if any. A signature is none, whatever its name."""
+        return "" if self.scored else self.name.removeprefix("column:").lower()
 
 
 def find_subject(cohort: Cohort, options: Options) -> Subject:

@@ -36,17 +36,25 @@ _METRIC_NAMES = {
     "null_percentile": "Percentile among random signatures",
 }
 _ESTIMATES = """select metric, round((horizon_days / 365.25)::numeric, 2) as years,
-    estimate, ci_low, ci_high, p_value, n, events, coalesce(reason, note) as note
+    estimate, ci_low, ci_high, p_value, n, events, note
 from validation
-where run_id = {run}
+where run_id = {run} and estimate is not null
 order by metric, horizon_days"""
+_NOT_ESTIMATED = """select metric,
+    string_agg(round((horizon_days / 365.25)::numeric, 2)::float::text, ', '
+        order by horizon_days) as years, reason
+from validation
+where run_id = {run} and estimate is null
+group by metric, reason
+order by metric, min(horizon_days)"""
 _FLOW = """select step, patients
 from validation_cohorts, lateral (values
     ('in the cohort', n_loaded), ('with a tumour sample, and selected', n_selected),
     ('with usable follow-up', n_with_outcome), ('with a score: analysed', n),
     ('with every covariate', n_adjusted)) as flow (step, patients)
 where run_id = {run} and patients is not null"""
-_GROUPS = """select label as "group", n, events, median_days, median_low, median_high,
+_GROUPS = """select label as "group", n, events,
+    median_days, median_low as median_ci_low, median_high as median_ci_high,
     rmst_days as restricted_mean_days, rmst_horizon_days as up_to_day,
     hazard_ratio, ci_low, ci_high, p_value, reason
 from km_groups
@@ -92,6 +100,7 @@ def _patients(head: Head) -> Iterator[Block]:
         _ESTIMATES.format(run=head["run_id"]),
         words=_METRIC_NAMES,
     )
+    yield Listing("Not estimated", _NOT_ESTIMATED.format(run=head["run_id"]), words=_METRIC_NAMES)
 
 
 def _curves(head: Head, query: Query) -> Iterator[Block]:
@@ -103,11 +112,13 @@ def _curves(head: Head, query: Query) -> Iterator[Block]:
         ).rows()
     )
     p_value = tests.get("log_rank_corrected", tests.get("log_rank"))
-    test = "Corrected log-rank" if "log_rank_corrected" in tests else "Log-rank"
+    kinds = ["corrected" * ("log_rank_corrected" in tests), "stratified" * head["is_stratified"]]
+    test = " ".join([*filter(None, kinds), "log-rank"]).capitalize()
+    mixed = " The test compares patients within a setting; the curves mix settings."
     split = (
         ""
         if head["cutoff"] is None
-        else f" Split at {head['cutoff']:.4g}: {head['cutoff_source']}."
+        else f" Split at {head['cutoff']:.4g} ({head['cutoff_source']})."
     )
     columns = "label, days, survival, ci_low, ci_high, at_risk, censored"
     yield Chart(
@@ -118,7 +129,7 @@ def _curves(head: Head, query: Query) -> Iterator[Block]:
             y_label=ENDPOINT_NAMES[head["endpoint"]].capitalize(),
             note="" if p_value is None else f"{test} {survival.p_label(p_value)}",
         ),
-        f"With 95% bands; ticks are censored patients.{split}",
+        f"With 95% bands; ticks are censored patients.{split}{mixed * head['is_stratified']}",
         (5.0, 4.2),
     )
     yield Chart(
@@ -134,7 +145,9 @@ def _curves(head: Head, query: Query) -> Iterator[Block]:
             f"where run_id = {run} and metric in ('auc', 'auc_km')",
         ],
         drawings.roc_by_horizon,
-        "Events by the horizon against patients who outlive it.",
+        "Events by the horizon against patients who outlive it."
+        + " The AUC in Estimates is the mean over settings, weighted by their events."
+        * head["is_stratified"],
         (5.0, 4.2),
     )
     yield Chart(
@@ -146,9 +159,12 @@ def _curves(head: Head, query: Query) -> Iterator[Block]:
             "position, cause desc, days",
         ),
         survival.incidence,
-        "Aalen–Johansen estimates, since another event competes.",
+        "Aalen–Johansen estimates, since another event competes; with 95% bands for the event.",
     )
-    caption = f"Hazard ratios are against {head['reference_group']}."
+    caption = (
+        f"Hazard ratios are against {head['reference_group']}. An empty median, or limit of one,"
+        " is not reached."
+    )
     yield Listing("Groups", _GROUPS.format(run=run), caption)
 
 
@@ -159,10 +175,13 @@ def _width_by_horizon(head: Head, query: Query) -> float:
 
 def _risks(head: Head, query: Query) -> Iterator[Block]:
     width = _width_by_horizon(head, query)
-    source = (
-        f" The signature's baseline hazard: {head['risk_source']}." if head["risk_source"] else ""
-    )
-    apparent = "The clinical model and the nomogram are fitted in this cohort, which flatters them."
+    source = f" The signature's baseline hazard: {head['risk_source']}."
+    if not head["risk_source"]:
+        source = " The signature's own risks are not shown: no frozen baseline hazard applies."
+    apparent = (
+        f"The clinical model and the nomogram are fitted in the {head['n_adjusted']} patients with"
+        " every covariate, and tested in the same, which flatters them."
+    ) * bool(head["n_adjusted"])
     yield Chart(
         "Calibration",
         _of(
@@ -172,7 +191,7 @@ def _risks(head: Head, query: Query) -> Iterator[Block]:
             "horizon_days, model desc, predicted",
         ),
         drawings.calibration,
-        f"Observed against predicted risk, in groups of equal size.{source} {apparent}",
+        f"Observed risk, with 95% intervals, by quantile of predicted risk.{source} {apparent}",
         (width, 3.1),
     )
     yield Chart(
@@ -184,7 +203,7 @@ def _risks(head: Head, query: Query) -> Iterator[Block]:
             "horizon_days, model desc, threshold",
         ),
         drawings.decision_curves,
-        f"A model helps at the thresholds where it lies above treating all and none. {apparent}",
+        f"A model helps where it lies above treating all, and above treating none (0). {apparent}",
         (width, 3.1),
     )
     genes = query(
@@ -198,7 +217,9 @@ def _risks(head: Head, query: Query) -> Iterator[Block]:
                 _of(head, "validation_genes", "gene, position, z_score", "gene, position"),
             ],
             partial(drawings.risk_plot, cutoff=head["cutoff"]),
-            "Patients in the order of their scores.",
+            "Patients in the order of their scores; the dashed line is the cut-off."
+            + " The heat map shows the pairs' genes; the score counts only which of two is higher."
+            * (head["kind"] == "pairs"),
             (8.0, 3.4 + 0.12 * genes),
         )
     yield Chart(
@@ -228,11 +249,12 @@ def _clinic(head: Head, query: Query) -> Iterator[Block]:
         " and has not been validated.",
         (8.0, 0.8 + 0.45 * query(scales)["position"].n_unique()),
     )
+    effect = query(_of(head, "validation_evidence", "max(effect)", "1")).item()
     subgroups = _SUBGROUPS.format(run=head["run_id"])
     yield Chart(
         "Subgroups",
         subgroups,
-        forest,
-        "With events/patients. Only the interaction test says whether subgroups differ.",
+        partial(forest, x_label=f"Hazard ratio {effect or ''}".strip()),
+        "With 95% intervals, and events/patients. Only the interaction test shows a difference.",
         forest_inches(query(subgroups).height),
     )

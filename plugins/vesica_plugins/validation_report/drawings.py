@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 _MODELS = {
     "signature": ("Signature, frozen", VERMILION, "-", "o"),
-    "clinical": ("Clinical model", BLUE, "--", "s"),
-    "nomogram": ("Nomogram", GREEN, "-.", "^"),
+    "clinical": ("Clinical model, apparent", BLUE, "--", "s"),
+    "nomogram": ("Nomogram, apparent", GREEN, "-.", "^"),
     "all": ("Treat all", GREY, ":", ""),
 }
 
@@ -54,7 +54,7 @@ def _by_horizon(figure: "Figure", rows: pl.DataFrame) -> Iterator[tuple["Axes", 
     lines = {
         line.get_label(): line for axes in panels for line in axes.get_legend_handles_labels()[0]
     }
-    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=2 * len(panels))
+    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=len(panels) + 1)
 
 
 def calibration(figure: "Figure", rows: pl.DataFrame) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import polars as pl
+
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text, literal
 from vesica_plugins.figures.forest import forest, forest_inches
 
@@ -23,8 +25,8 @@ _SETTING_NAMES = {
 }
 _ORDER = f"""is_simulated, signature, cohorts = 0, {ENDPOINT_ORDER},
     variant <> '', events desc, setting, variant"""
-_SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, '')) as signature, endpoint,
-    concat_ws(', ', setting, case when is_simulated then 'simulated' end) as setting,
+_SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, ''), endpoint || ' in ' || setting,
+        case when is_simulated then 'simulated' end) as tested,
     holds, beats_random, adds_to_clinic, cohorts as external_cohorts, events
 from verdicts
 order by {_ORDER}"""
@@ -51,6 +53,16 @@ where signature = {signature} and not is_pooled and reason not like '% has no % 
 group by cohort, reason
 order by cohort, reason"""
 
+# In `marts.runs`, since a narrowed report may leave out a verdict that is there.
+_OUTDATED = """select name, string_agg(distinct endpoint, ', ')
+from (select name, endpoint from marts.runs
+    where is_current and name in (select signature from validation_cohorts)
+    group by name, endpoint, options ->> 'where'
+    having max(run_id) filter (where analysis = 'validate')
+        > coalesce(max(run_id) filter (where analysis = 'verdict'), 0)) as outdated
+group by name
+order by name"""
+
 
 def verdict_section(query: Query) -> Section:
     verdicts = query(f"select * from verdicts order by {_ORDER}")
@@ -65,7 +77,16 @@ def verdict_section(query: Query) -> Section:
         left_out = _LEFT_OUT.format(signature=literal(signature))
         blocks.append(Listing("Cohorts that do not count, and why", left_out))
         parts.append(Section(str(signature), blocks))
-    return Section("Verdict", [Listing("The three answers", _SUMMARY, caption)], 10, parts)
+    outdated = [
+        Text(
+            "A cohort or a validation has changed since it was last judged, or it never was: run"
+            " `vesica validate` on it.",
+            f"No up-to-date verdict on {name} ({endpoints})",
+        )
+        for name, endpoints in query(_OUTDATED).rows()
+    ]
+    answers = Listing("The three answers", _SUMMARY, caption)
+    return Section("Verdict", [*outdated, answers], 10, parts)
 
 
 def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
@@ -76,11 +97,21 @@ def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
     keys = ("run_id", "setting", "variant", "is_simulated")
     sql = _FOREST.format(verdict=" and ".join(f"{key} = {literal(row[key])}" for key in keys))
     # One cohort that does not count, such as the training one, has its figures below.
-    if (lines := query(sql).height) > 1 or row["cohorts"]:
+    if (rows := query(sql)).height > 1 or row["cohorts"]:
         yield Chart(
             f"{row['signature']}: {title[0].lower()}{title[1:]}",
             sql,
             partial(forest, x_label=f"Hazard ratio {row['effect'] or ''}".strip()),
-            "With 95% intervals, and events/patients. Grey cohorts do not count.",
-            forest_inches(lines),
+            _forest_caption(rows),
+            forest_inches(rows.height),
         )
+
+
+def _forest_caption(rows: pl.DataFrame) -> str:
+    meanings = {
+        "aside": "Grey cohorts do not count.",
+        "pooled": "The diamond is the random-effects mean, with Hartung and Knapp's interval.",
+        "range": "The dotted line is where a new cohort's true hazard ratio may lie.",
+    }
+    shown = [meaning for kind, meaning in meanings.items() if kind in rows["kind"]]
+    return " ".join(["With 95% intervals, and events/patients.", *shown])

@@ -112,7 +112,5 @@ def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        if abs(value) >= 100:
-            return f"{value:,.0f}"
-        return f"{value:.3g}" if value else "0"
+        return f"{value:,.0f}" if abs(value) >= 99.95 or value.is_integer() else f"{value:#.3g}"
     return str(value)
