@@ -88,3 +88,13 @@ def test_summary_rows_and_copy_number_calls_are_no_objection():
     values = np.array([[3], [9e6]], dtype=np.float32)
     assert check_scale(Matrix(["TP53", "__no_feature"], ["S"], values), "tpm") is None
     assert check_scale(matrix("negative"), "linear", "copy_number") is None
+
+
+def test_counts_with_dots_between_thousands_are_not_read_as_fractions():
+    def counts(*values):
+        return Matrix(["KRT5", "TP53"], ["S1", "S2"], np.float32(values).reshape(2, 2))
+
+    with pytest.raises(VesicaError, match=r"1\.234 may mean 1234"):
+        check_scale(counts(1.234, 870, 0, 45.12), "counts")
+    check_scale(counts(1.234, 8700, 0, 45.12), "counts")
+    check_scale(counts(1.25, 870, 0, 45.12), "counts")

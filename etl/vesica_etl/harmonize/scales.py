@@ -47,6 +47,8 @@ def check_scale(matrix: Matrix, scale: str, layer: str = "expression") -> None:
         problem = _against_log(spread, scale, layer)
     else:
         problem = _against_linear(spread, scale)
+    if scale == "counts" and not problem and not spread.are_whole and spread.high < 1000:
+        problem = _against_grouped_thousands(matrix.values)
     if problem:
         raise VesicaError(
             f"The {layer.replace('_', ' ')} values are declared as {scale}, but {problem}."
@@ -126,6 +128,20 @@ def _against_linear(spread: _Spread, scale: str) -> str | None:
     is_reads = spread.are_whole and spread.genes >= GENOME_WIDE and np.median(spread.totals) > 3e6
     if scale in ("tpm", "fpkm") and is_reads:
         return "they are whole numbers that add up to millions in a sample; declare counts"
+    return None
+
+
+def _against_grouped_thousands(values: NDArray[np.float32]) -> str | None:
+    """Where 1234 is written 1.234, no number reaches 1,000 or lies between 0 and 1."""
+    thousandths = np.float64(1000) * values[values > 0]
+    nearest = np.round(thousandths)
+    if thousandths.min() >= 1000 and np.allclose(thousandths, nearest, rtol=2e-7, atol=0):
+        grouped = nearest[nearest % 10 != 0]
+        if grouped.size:
+            return (
+                f"{grouped[0] / 1000:.3f} may mean {grouped[0]:.0f}; save them without thousands"
+                " separators, or round them if they are estimates"
+            )
     return None
 
 
