@@ -14,7 +14,6 @@ _LIBRARIES = {
     "numba": "numba",
     "sklearn": "scikit-learn",
     "sksurv": "scikit-survival",
-    "statsmodels": "statsmodels",
     "pydeseq2": "pydeseq2",
     "jax": "jax",
     "optax": "optax",
