@@ -43,7 +43,7 @@ class Matrix:
 
     def keep(self, mask: NDArray[np.bool_]) -> "Matrix":
         """The features where the mask is true."""
-        kept = [self.features[row] for row in np.flatnonzero(mask)]
+        kept = [self.features[row] for row in np.flatnonzero(mask).tolist()]
         return replace(self, features=kept, values=self.values[mask])
 
     def grouped(self, labels: Sequence[str | None], how: Literal["sum", "mean"]) -> "Matrix":

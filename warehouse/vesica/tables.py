@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
@@ -105,8 +106,6 @@ def score_rows(
     samples: Sequence[str], scores: Mapping[str, ArrayLike], *, is_cohort_scaled: bool = False
 ) -> pl.DataFrame:
     """Rows of `sample_scores`, from one array per score."""
-    import numpy as np
-
     return pl.DataFrame(
         {
             "sample": list(samples) * len(scores),
@@ -125,5 +124,5 @@ def group_rows(
     """Rows of `sample_groups`."""
     frame = pl.DataFrame({"sample": list(samples), "label": pl.Series(labels, dtype=pl.String)})
     if confidence is not None:
-        frame = frame.with_columns(confidence=pl.Series(confidence, dtype=pl.Float64))
+        frame = frame.with_columns(confidence=pl.Series(np.asarray(confidence, dtype=float)))
     return frame.with_columns(name=pl.lit(name))

@@ -118,7 +118,7 @@ def _per_million(matrix: Matrix, weights: NDArray[np.float64]) -> Matrix:
 
 def _sums(values: NDArray[np.float32], axis: int) -> NDArray[np.float64]:
     sums = np.asarray(values.sum(axis=axis, dtype=np.float64))
-    return np.nansum(values, axis=axis, dtype=np.float64) if np.isnan(sums).any() else sums
+    return np.asarray(np.nansum(values, axis, np.float64)) if np.isnan(sums).any() else sums
 
 
 def _has_lengths(matrix: Matrix, mapping: pl.DataFrame, lengths: pl.Series) -> bool:

@@ -8,7 +8,7 @@ PALETTE = (
     *("#332288", "#882255", "#999933", "#44aa99"),
 )
 
-MATPLOTLIB: dict[str, Any] = {
+MATPLOTLIB: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.spines.top": False,
