@@ -123,3 +123,8 @@ def test_something_must_be_named():
         drug_correlation([tumours()])
     with pytest.raises(NotApplicableError, match="ABSENT"):
         drug_correlation([tumours()], gene=["ABSENT"])
+
+
+def test_spearmans_correlations_are_labelled_and_do_not_replace_pearsons():
+    assert drug_correlation([tumours()], gene=["G0"]).variant == ""
+    assert drug_correlation([tumours()], gene=["G0"], method="spearman").variant == "spearman"

@@ -115,3 +115,11 @@ def test_one_group_among_the_sequenced_cannot_be_compared(assayed):
     cohort = assayed("mutations", rows, 3, tested=2, groups=["low", "low", "high"])
     with pytest.raises(NotApplicableError, match="two groups"):
         mutations(cohort, groups="risk")
+
+
+def test_a_score_is_split_at_the_median_of_the_whole_cohort(assayed):
+    rows = calls((0, "TP53", MISSENSE, 5), (4, "TP53", MISSENSE, 5), (5, "TP53", MISSENSE, 5))
+    cohort = assayed("mutations", rows, patients=8, tested=6)
+    result = mutations(cohort.with_variable("score", "risk", np.arange(8.0)), groups="risk")
+    found = result.tables[MUTATION_FREQUENCIES].select("label", "altered", "tested")
+    assert found.rows() == [("low", 1, 4), ("high", 2, 2)]

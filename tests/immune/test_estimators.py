@@ -11,6 +11,7 @@ from vesica.api.report import write_report
 from vesica.catalogue import Catalogue
 from vesica.dataset import Resource
 from vesica.errors import NotApplicableError, VesicaError
+from vesica.report.selection import Selection
 from vesica.store.reference import write_resource
 from vesica.tables import SAMPLE_SCORES
 from vesica.vocabulary import LOG2_CPM, LOG2_TPM
@@ -272,3 +273,14 @@ def test_the_workflow_runs_what_it_can_and_the_report_draws_it(warehouse, cli, t
     assert families.to_list() == ["cibersort", "cibersort-abs", "mcp-counter"]
     assert report.problems == []
     assert "CIBERSORT fractions" in report.path.read_text()
+
+    with warehouse.transaction() as db:  # as in a run from before the table had the column
+        db.execute("update history.immune_groups set percentile = null")
+    old = write_report(warehouse, tmp_path / "old.html", Selection(analyses=["immune-groups"]))
+    assert (old.figures, old.problems) == (0, [])
+
+
+def test_a_score_in_place_of_a_grouping_is_split_at_its_median(mixed):
+    cohort = mixed().with_variable("score", "epic:rising", np.arange(16.0))
+    rows = immune_groups(cohort, groups="epic:rising").tables[IMMUNE_GROUPS]
+    assert rows.select("label", "n", "mean").rows() == [("low", 8, 3.5), ("high", 8, 11.5)]

@@ -53,7 +53,7 @@ CYTOBAND_TESTS = Table(
 
 class Options(BaseOptions):
     groups: str | None = None
-    """A grouping whose groups are compared; without one, the cohort is described whole."""
+    """A grouping, or a score to split at its median; without one, the cohort is taken whole."""
     threshold: float = Field(THRESHOLD, gt=0)
     """A gain is a mean log2 ratio above this, and a loss one below its negative."""
     sex_chromosomes: bool = False
@@ -91,7 +91,7 @@ def figures(run: Run) -> Iterator[Block]:
 @analysis(tables=[CYTOBAND_FREQUENCIES, CYTOBAND_TESTS], figures=figures)
 def cytobands(cohort: Cohort, options: Options) -> Result:
     tested, segments, genome = segments_of(cohort)
-    groups = grouping_of(tested, options.groups)
+    groups = grouping_of(cohort, tested, options.groups)
     bands = cytobands_of(cohort.library, genome)
     if not options.sex_chromosomes:
         bands = bands.filter(~pl.col("chromosome").is_in(["X", "Y"]))

@@ -25,6 +25,8 @@ from vesica_plugins.explain.heat import HEATMAP_CELLS, MOST_ROWS, heatmap_chart,
 from vesica_plugins.explain.options import CallOptions, LayerName
 from vesica_plugins.figures.volcano import draw_volcano
 
+_CHANGE_IN = {"z-score": "Difference in z-score", "beta": "Difference in beta"}
+
 DIFFERENCES = Table(
     "differences",
     "One row per contrast and tested feature.",
@@ -32,6 +34,7 @@ DIFFERENCES = Table(
     contrast=text("`A vs B`, where up means higher in A; or `per SD` of a score."),
     layer=text("expression, mirna, methylation or copy_number."),
     method=text("limma or deseq2."),
+    unit=text("The unit of the values that were compared."),
     feature=text("The gene, miRNA or probe."),
     log_fc=number(
         "The change in the layer's unit: log2 fold change; for methylation, in M-values."
@@ -57,12 +60,11 @@ class Options(CallOptions):
 
 
 def figures(run: Run) -> Iterator[Block]:
-    contrasts = run.query(run.select(DIFFERENCES, "distinct contrast", order_by="1"))
+    contrasts = run.query(run.select(DIFFERENCES, "distinct contrast, unit", order_by="1"))
     columns = "feature, coalesce(delta_beta, log_fc) as change, p_value, direction"
-    x_title = (
-        "log₂ fold change" if run.options["layer"] in ("expression", "mirna") else "Difference"
-    )
-    for contrast in contrasts["contrast"]:
+    is_abundance = run.options["layer"] in ("expression", "mirna")
+    for contrast, unit in contrasts.iter_rows():
+        x_title = _CHANGE_IN.get(unit, "log₂ fold change" if is_abundance else "Difference")
         yield Chart(
             f"{run.name}: {contrast}",
             run.select(DIFFERENCES, columns, where=f"contrast = {literal(contrast)}"),
@@ -91,6 +93,8 @@ def differences(cohort: Cohort, options: Options) -> Result:
     compared = design(cohort, options, layer, genes and measured_genes(cohort, genes, layer))
     rows = call_features(compared, options)
     labels = {"groups": options.groups, "layer": options.layer, "method": options.method}
+    labels["unit"] = compared.unit
+    summary = _summary(rows, options.fdr, smallest_change(compared, options))
     return Result(
         {
             DIFFERENCES: rows.with_columns(**{k: pl.lit(label) for k, label in labels.items()}),
@@ -98,7 +102,7 @@ def differences(cohort: Cohort, options: Options) -> Result:
         },
         name=f"{options.layer} by {options.groups}, {options.method}",
         variant=variants.combined(options.variant, f"{options.genes} genes" if genes else ""),
-        summary=_summary(rows, options.fdr, smallest_change(compared, options)),
+        summary="\n".join([summary, *compared.notes]),
     )
 
 

@@ -106,7 +106,7 @@ def drug_correlation(cohorts: list[Cohort], options: Options) -> Result:
     return Result(
         {DRUG_CORRELATIONS: rows, DRUG_ACTIVITY: _points(panel, subjects, rows.head(PAIRS_DRAWN))},
         name=", ".join(filter(None, [options.signature, *sorted(set(options.gene))])),
-        variant=variants.combined(variant, "gdsc" if panel.name == "gdsc" else ""),
+        variant=variants.combined(variant, *({panel.name, options.method} - {"nci60", "pearson"})),
         summary=summary + (f" Not measured there: {', '.join(absent)}." if absent else ""),
     )
 

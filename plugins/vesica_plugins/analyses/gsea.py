@@ -115,7 +115,7 @@ def gsea(cohort: Cohort, options: Options) -> Result:
         {GSEA: rows, GSEA_CURVES: pl.concat(curves) if curves else pl.DataFrame()},
         name=collection_name(options.sets, options.groups),
         variant=variants.combined(options.variant, "genes permuted" * (options.permute == "genes")),
-        summary="\n".join(map(_summary, scores)),
+        summary="\n".join([*map(_summary, scores), *compared.notes]),
     )
 
 

@@ -6,12 +6,13 @@ One that cannot run is skipped, with the reason.
 
 from vesica.analysis import BaseOptions, Result, Steps, workflow
 from vesica.errors import NotApplicableError, VesicaError
+from vesica_plugins.explain.variables import classes
 from vesica_plugins.immune import ESTIMATORS
 
 
 class Options(BaseOptions):
     groups: str | None = None
-    """A grouping between whose groups the cell types are then compared."""
+    """A grouping, or a score to split at its median, by which to compare the cell types."""
 
 
 @workflow()
@@ -21,7 +22,7 @@ def immune(steps: Steps, options: Options) -> Result:
     lines, skipped = [], []
     for cohort in steps.cohorts:
         if options.groups:
-            steps.library.cohort(cohort).groups(options.groups)
+            classes(steps.library.cohort(cohort), options.groups)
         attempts = [steps.attempt(estimator, cohort) for estimator in ESTIMATORS]
         skipped += [step.skipped for step in attempts if not step]
         ran = [step for step in attempts if step]

@@ -14,6 +14,7 @@ from vesica.blocks import Block, Chart, Listing, Run, literal
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.tables import Table, integer, number, text
+from vesica_plugins.explain.variables import classes, codes
 from vesica_plugins.figures.radar import MOST_SPOKES, draw_radar
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
 from vesica_plugins.methods.row_tests import kruskal_wallis, rank_sum_test
@@ -41,15 +42,16 @@ IMMUNE_GROUPS = Table(
 
 class Options(BaseOptions):
     groups: str
-    """The grouping."""
+    """A grouping, or a score to split at its median."""
     family: list[str] = Field(default_factory=list)
     """Scores called FAMILY:…, such as `cibersort` or `imported:timer`; by default every estimator
     of cell types that has been run."""
 
 
 def figures(run: Run) -> Iterator[Block]:
-    families = run.query(run.select(IMMUNE_GROUPS, "distinct family", order_by="family"))
-    for family in families["family"]:
+    # A run that was stored before the table had `percentile` has nothing to draw.
+    families = run.select(IMMUNE_GROUPS, "distinct family", where="percentile is not null")
+    for family in run.query(families)["family"].sort():
         columns, chosen = "name, label, position, n, percentile, fdr", f"family = {literal(family)}"
         yield Chart(
             f"{family} by {run.name}",
@@ -59,7 +61,8 @@ def figures(run: Run) -> Iterator[Block]:
             f" At most the {MOST_SPOKES} cell types that differ most are drawn.",
             inches=(7.0, 5.6),
         )
-    highest = "(array_agg(label order by percentile desc nulls last))[1] as highest_in"
+    order = "percentile desc nulls last, median desc nulls last"
+    highest = f"(array_agg(label order by {order}))[1] as highest_in"
     yield Listing(
         f"Immune cells that differ by {run.name}",
         run.select(IMMUNE_GROUPS, f"name, {highest}, p_value, fdr", where="fdr < 0.05")
@@ -69,7 +72,7 @@ def figures(run: Run) -> Iterator[Block]:
 
 @analysis(tables=[IMMUNE_GROUPS], figures=figures)
 def immune_groups(cohort: Cohort, options: Options) -> Result:
-    groups = cohort.groups(options.groups)
+    groups = classes(cohort, options.groups)
     if groups.drop_nulls().n_unique() < 2:
         raise NotApplicableError(f"The patients of {cohort.name} are not in two groups.")
     known = cohort.names("score")
@@ -99,10 +102,12 @@ def immune_groups(cohort: Cohort, options: Options) -> Result:
 
 def _compare(cohort: Cohort, names: list[str], groups: pl.Series) -> pl.DataFrame:
     values = np.array([cohort.score(f"score:{name}") for name in names])
-    codes = groups.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-    p_values = (rank_sum_test if codes.max() == 1 else kruskal_wallis)(values, codes).p_value
+    code = codes(groups)
+    p_values = (rank_sum_test if code.max() == 1 else kruskal_wallis)(values, code).p_value
     tests = pl.DataFrame({"name": names, "p_value": p_values, "fdr": benjamini_hochberg(p_values)})
-    wide = pl.DataFrame(values, names, orient="col").with_columns(label=groups, position=codes)
+    wide = pl.DataFrame(
+        {**dict(zip(names, values, strict=True)), "label": groups, "position": code}
+    )
     long = wide.drop_nulls("label").unpivot(index=["label", "position"], variable_name="name")
     value = pl.col("value").fill_nan(None)
     scaled = long.with_columns(percentile=(100 * (value.rank() - 0.5) / value.count()).over("name"))

@@ -92,6 +92,10 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
     corrected = _corrected(merged.values, samples["cohort"].to_numpy(), options)
     # A gene that was left as it was still tells the cohorts apart, so neither map has it.
     adjusted = ~corrected.unadjusted
+    if adjusted.sum() < 2:
+        raise NotApplicableError(
+            "Fewer than two genes vary within every one of these cohorts: name fewer with --cohort."
+        )
     before = _map(samples, "before", merged.values[adjusted])
     mapped = before.vstack(_map(samples, "after", corrected.values[adjusted]))
     unadjusted = pl.Series("symbol", merged.features).filter(corrected.unadjusted).to_frame()
@@ -112,6 +116,8 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
 
 def _measured(cohort: Cohort, groups: str | None) -> tuple[Matrix, pl.DataFrame]:
     cohort = cohort.take(~np.isnan(cohort.matrix().values).all(axis=0))
+    if not len(cohort):
+        raise NotApplicableError("None of these patients has expression data.")
     rows = cohort.patients.select(
         "sample", cohort=pl.lit(cohort.name), label=pl.lit(None, pl.String)
     )

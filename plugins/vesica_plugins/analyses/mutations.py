@@ -62,7 +62,7 @@ WATERFALL_CALLS = Table(
 
 class Options(BaseOptions):
     groups: str | None = None
-    """A grouping whose groups are compared; without one, the cohort is described whole."""
+    """A grouping, or a score to split at its median; without one, the cohort is taken whole."""
     top: int = Field(20, ge=1, le=100)
     """Genes in a waterfall plot."""
     min_mutated: int = Field(5, ge=1)
@@ -99,7 +99,7 @@ def figures(run: Run) -> Iterator[Block]:
 )
 def mutations(cohort: Cohort, options: Options) -> Result:
     sequenced, calls = non_synonymous(cohort)
-    groups = grouping_of(sequenced, options.groups)
+    groups = grouping_of(cohort, sequenced, options.groups)
     patients = sequenced.patients.select(
         "patient",
         "sample",

@@ -98,11 +98,15 @@ def over_representation(cohort: Cohort, options: Options) -> Result:
         for collection in dict.fromkeys(options.sets)
         for tested in _in_collection(cohort, collection, genes, lists, options)
     )
+    lines = [_summary(rows, *key, flags.sum()) for key, flags in lists.items()]
+    found = cohort.find_genes(options.gene)
+    if absent := [gene for gene in dict.fromkeys(options.gene) if gene not in found]:
+        lines.append(f"Not measured in {cohort.name}, and so left out: {', '.join(absent)}.")
     return Result(
         {OVER_REPRESENTATION: rows.with_columns(groups=pl.lit(options.groups or None))},
         name=collection_name(options.sets, options.groups or options.name),
         variant=options.variant,
-        summary="\n".join(_summary(rows, *key, flags.sum()) for key, flags in lists.items()),
+        summary="\n".join(lines),
     )
 
 

@@ -90,7 +90,7 @@ def regulons(cohort: Cohort, options: Options) -> Result:
         {REGULON_ACTIVITY: rows},
         name=f"{options.groups} in {options.sets}",
         variant=options.variant,
-        summary="\n".join(summary),
+        summary="\n".join([*summary, *compared.notes]),
     )
 
 

@@ -54,6 +54,14 @@ class Design:
     def classes(self) -> pl.Series:
         return halves(self.variable) if self.is_score else self.variable
 
+    @property
+    def notes(self) -> list[str]:
+        """A sentence on the classes that are too small to be tested, if there are any."""
+        labels = [] if self.is_score else levels(self.variable)
+        small = [label for label in labels if (self.variable == label).sum() < SMALLEST_CLASS]
+        sentence = f"Not tested, with under {SMALLEST_CLASS} measured patients: {', '.join(small)}."
+        return [sentence] if small else []
+
     def contrasts(self) -> Iterator[Contrast]:
         for name, direction in self.directions.items():
             used = ~np.isnan(direction)

@@ -17,6 +17,11 @@ def measured_sets(
             f"No set of {collection!r} has from {sizes.min_size} to {sizes.max_size} usable genes"
             f" in {cohort.name}: see --min-size and --max-size."
         )
+    if not (sets := {name: rows for name, rows in sets.items() if len(rows) < len(row_of)}):
+        raise NotApplicableError(
+            f"The {len(row_of)} usable genes of {cohort.name} are all in one set of {collection!r},"
+            " which leaves none to compare it with: this needs more genes, or more sets."
+        )
     return sets
 
 

@@ -11,6 +11,7 @@ from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.variables import as_levels
 from vesica.vocabulary import CLINICAL_COLUMNS
+from vesica_plugins.score_families import IMPORTED
 
 RESPONDER = "responder"
 _RESPONDS = {"CR": True, "PR": True, "SD": False, "PD": False}
@@ -43,9 +44,21 @@ def variable(cohort: Cohort, name: str) -> pl.Series:
 def grouping_or_score(cohort: Cohort, name: str) -> pl.Series:
     """A signature names both a score and its risk groups: here the grouping comes first."""
     try:
-        return cohort.groups(name)
+        groups = cohort.groups(name)
     except NotApplicableError:
         return variable(cohort, name)
+    numbers = groups.cast(pl.String).cast(pl.Float64, strict=False)
+    if numbers.count() < groups.count() or len(levels(groups)) <= 2:
+        return groups
+    values = cohort.variable(name)
+    return values if values.dtype.is_numeric() and _is_quantity(cohort, values) else groups
+
+
+def _is_quantity(cohort: Cohort, values: pl.Series) -> bool:
+    """Whether few distinct numbers, as in a small cohort or the IPS, are not codes of classes."""
+    known, name = values.drop_nulls(), plain(values.name)
+    is_computed = not name.startswith(f"{IMPORTED}:") and name in cohort.names("score")
+    return is_computed or (known != known.round()).any() or 2 * known.n_unique() > len(known)
 
 
 def classes(cohort: Cohort, name: str) -> pl.Series:
@@ -53,7 +66,14 @@ def classes(cohort: Cohort, name: str) -> pl.Series:
     values = grouping_or_score(cohort, name)
     if values.is_null().all():
         raise NotApplicableError(f"No patient of {cohort.name} has a value for {name!r}.")
-    return halves(values) if values.dtype.is_numeric() else values
+    if not values.dtype.is_numeric():
+        return values
+    if len(levels(groups := halves(values))) < 2:
+        raise NotApplicableError(
+            f"No patient of {cohort.name} is above the median of {name!r}: make a grouping with"
+            " `vesica run split --at NUMBER`."
+        )
+    return groups
 
 
 def halves(values: pl.Series) -> pl.Series:

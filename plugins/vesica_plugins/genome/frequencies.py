@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.tables import integer, number, text
+from vesica_plugins.explain.variables import classes
 from vesica_plugins.methods.contingency import independence
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
 from vesica_plugins.methods.survival.arrays import Z95
@@ -36,16 +37,19 @@ TEST_COLUMNS = {
 }
 
 
-def grouping_of(tested: Cohort, groups: str | None) -> pl.Series:
+def grouping_of(cohort: Cohort, tested: Cohort, groups: str | None) -> pl.Series:
     """Each tested patient's group, as an Enum. Without a grouping, all are in one."""
     if groups is None:
         return pl.Series([EVERYONE] * len(tested), dtype=pl.Enum([EVERYONE]))
-    labels = tested.groups(groups)
-    if labels.drop_nulls().n_unique() < 2:
+    # A score is split in the whole cohort, so that "high" is the same patients in every analysis.
+    is_tested = cohort.patients["patient"].is_in(tested.patients["patient"].implode())
+    labels = classes(cohort, groups).filter(is_tested)
+    present = labels.drop_nulls().unique().sort().to_list()
+    if len(present) < 2:
         raise NotApplicableError(
             f"The tested patients of {tested.name} are not in two groups of {groups!r}."
         )
-    return labels
+    return labels.cast(pl.String).cast(pl.Enum(present))
 
 
 @dataclass(frozen=True)

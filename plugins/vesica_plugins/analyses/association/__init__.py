@@ -24,7 +24,7 @@ from vesica_plugins.analyses.association.summaries import summaries
 from vesica_plugins.analyses.association.tables import ASSOCIATIONS
 from vesica_plugins.explain.heat import HEATMAP_CELLS
 from vesica_plugins.explain.options import Names
-from vesica_plugins.explain.pairs import Row, Variables, compare
+from vesica_plugins.explain.pairs import NO_TEST, Row, Variables, compare
 from vesica_plugins.explain.variables import RESPONDER, expand, variable
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
 
@@ -105,6 +105,8 @@ def _summary(tests: pl.DataFrame, absent: list[str]) -> str:
             f"  {row['variable']} and {row['other']}: {row['effect_name']} {row['effect']:.2f}"
             f" ({row['test']}{comparison}), FDR {row['fdr']:.2g}, n = {row['n']}"
         )
+    if untested := tests.filter(pl.col("reason") == NO_TEST).height:
+        lines.append(f"  {untested} could not be tested. {NO_TEST}")
     if absent:
         lines.append(f"Not found: {', '.join(absent[:10])}{', …' * (len(absent) > 10)}.")
     return "\n".join(lines)
