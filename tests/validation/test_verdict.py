@@ -176,6 +176,13 @@ def test_on_a_small_panel_one_signature_in_twenty_beats_the_random_ones():
     assert 0.03 < np.mean(np.array(percentiles) >= rules.PERCENTILE_TO_BEAT) < 0.065
 
 
+def test_a_training_patient_without_expression_leaves_random_signatures_to_draw():
+    training = simulate("training", 0, 80)
+    training.layer().read().values[:, 0] = np.nan
+    memory = Memory([training, EXTERNAL[0]], freeze("sig", training, "os", PLANTED))
+    assert "fitted to os in training" in metric(memory.validate("a"), "null_percentile")["note"]
+
+
 def test_the_verdict_names_each_cohorts_own_clinical_model():
     memory = Memory(EXTERNAL[:2], signature_of(PLANTED))
     memory.validate("a", adjust=["age"])

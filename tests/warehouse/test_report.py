@@ -119,14 +119,14 @@ def test_a_plugin_adds_a_section_whose_text_stays_text_and_whose_faults_are_name
 def test_it_says_where_a_verdict_is_missing_or_older_than_its_validations(warehouse):
     def notices():
         blocks = verdict_section(warehouse.query).blocks
-        return [block.title for block in blocks if isinstance(block, Text)]
+        return [block.body.partition(":")[0] for block in blocks if isinstance(block, Text)]
 
     load(warehouse, dataset())
     validate(warehouse, "age", endpoints=["os"], trained_on=["elsewhere"])
     assert notices() == []
     warehouse.run("validate", "lab", signature="age", cutoff="median", trained_on=["elsewhere"])
     validate(warehouse, "age", endpoints=["os"], trained_on=["elsewhere"], where="age > 50")
-    assert notices() == ["No up-to-date verdict on age (os)"]
+    assert notices() == ["age (os)"]
 
 
 def test_a_run_that_is_older_than_a_column_is_named_and_not_drawn(warehouse, tmp_path, monkeypatch):

@@ -21,6 +21,7 @@ from .subject import Analysed, Subject
 
 # A random sample of the genes serves as well as all of them, and is read far sooner.
 _GENES_READ, _PAIRS_KEPT = 5000, 3000
+_GENES_PROBED = 50
 _FEWEST_CANDIDATES, _CANDIDATES_PER_TERM = 20, 3
 
 
@@ -88,8 +89,10 @@ def _training(subject: Subject, cohort: Cohort, endpoint: str) -> tuple[Cohort |
     endpoint = (subject.signature and subject.signature.endpoint) or endpoint
     if training is None or "expression" not in training.layers:
         return None, endpoint
+    # One patient without expression would leave no gene complete.
+    some = training.matrix(features=list(training.layer().features)[:_GENES_PROBED]).values
     try:
-        return training.analysable(endpoint), endpoint
+        return training.take(~np.isnan(some).all(axis=0)).analysable(endpoint), endpoint
     except NotApplicableError:
         return None, endpoint
 

@@ -75,7 +75,8 @@ def beats_random(evidence: list[Row], has_failed: bool) -> Answer:
         NO: "It does not beat",
         TOO_FEW: "Too few events to tell whether it beats",
     }
-    unfitted = "" if all(row["null_is_fitted"] for row in rows) else " of unfitted ones, a low bar"
+    fitted = [row["null_is_fitted"] for row in rows]
+    unfitted = "" if all(fitted) else f" of {'partly ' * any(fitted)}unfitted ones, a low bar"
     sentence = (
         f"{opening[word]} random signatures (percentile {min(percentile, 99.9):.1f}{unfitted})."
     )

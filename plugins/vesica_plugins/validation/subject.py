@@ -1,5 +1,6 @@
 """What is validated, and in which patients."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -104,8 +105,12 @@ def _stored_training(cohort: Cohort, name: str) -> Training | None:
 
 
 def _is_gene(cohort: Cohort, name: str) -> bool:
-    others = [*cohort.patients.columns, *cohort.names("score"), *cohort.names("column")]
+    others = [*cohort.patients.columns, *cohort.names("column")]
     if name.lower() in map(str.lower, others) or "expression" not in cohort.layers:
+        return False
+    # Asked for by name: a list of all scores would make the run depend on every later one.
+    with suppress(NotApplicableError):
+        cohort.variable(f"score:{name}")
         return False
     return bool(cohort.find_genes([name.removeprefix("gene:")]))
 

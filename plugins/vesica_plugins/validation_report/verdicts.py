@@ -77,16 +77,17 @@ def verdict_section(query: Query) -> Section:
         left_out = _LEFT_OUT.format(signature=literal(signature))
         blocks.append(Listing("Cohorts that do not count, and why", left_out))
         parts.append(Section(str(signature), blocks))
-    outdated = [
-        Text(
-            "A cohort or a validation has changed since it was last judged, or it never was: run"
-            " `vesica validate` on it.",
-            f"No up-to-date verdict on {name} ({endpoints})",
-        )
-        for name, endpoints in query(_OUTDATED).rows()
-    ]
     answers = Listing("The three answers", _SUMMARY, caption)
-    return Section("Verdict", [*outdated, answers], 10, parts)
+    return Section("Verdict", [answers, *_outdated(query)], 10, parts)
+
+
+def _outdated(query: Query) -> Iterator[Block]:
+    if names := [f"{name} ({endpoints})" for name, endpoints in query(_OUTDATED).rows()]:
+        yield Text(
+            f"{'; '.join(names)}: never judged, or a cohort or a validation has changed since."
+            " `vesica validate` gives the verdict.",
+            "No up-to-date verdict",
+        )
 
 
 def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
