@@ -11,21 +11,22 @@ from vesica.api.signature_files import read_signature
 from vesica.api.validation import validate
 from vesica.catalogue import Catalogue
 from vesica.errors import VesicaError
+from vesica_plugins.signatures.signature import find_signature
 
 TABLE = "gene,coefficient\n" + "".join(f"{gene},{weight}\n" for gene, weight in PLANTED.items())
 
 
-def load_simulated(warehouse, folder, name, seed, without=()):
+def load_simulated(warehouse, folder, name, seed, without=(), names=None, **flags):
     cohort = simulate(name, seed, 200, genes=40)
     matrix = cohort.matrix()
     values = pl.DataFrame(matrix.values, list(matrix.samples), orient="row")
-    genes = values.insert_column(0, pl.Series("gene", matrix.features))
+    genes = values.insert_column(0, pl.Series("gene", matrix.features).replace(names or {}))
     genes.filter(~pl.col("gene").is_in(list(without))).write_csv(folder / f"{name}.csv")
     clinical = cohort.patients.join(cohort.survival, "patient")
     clinical["sample", "age", "stage", "setting", "days", "event"].write_csv(
         folder / "clinical.csv"
     )
-    files = {"expression": folder / f"{name}.csv", "clinical": folder / "clinical.csv"}
+    files = {"expression": folder / f"{name}.csv", "clinical": folder / "clinical.csv", **flags}
     load(warehouse, name, **files, scale="log2", time="days", time_unit="days", event="event")
 
 
@@ -70,6 +71,12 @@ def test_a_users_table_from_withheld_to_verdict(warehouse, cli, table, tmp_path)
         where cohort = 'second' and subset = '' order by rank"""
     assert warehouse.query(ranks)["signature"].to_list() == ["mine", "G5"]
 
+    cli("drop", "panel", "--yes")
+    kept = warehouse.query(
+        "select variant, holds from verdicts where signature = 'mine' order by 1"
+    )
+    assert kept.rows() == [("", "yes"), ("where age > 60", "yes")]
+
     table.write_text("gene,coefficient\nG0,1\n")
     validate(warehouse, table, ["first"], trained_on=["first"])
     assert warehouse.query(ranks)["signature"].to_list() == ["G5"]
@@ -85,6 +92,20 @@ def test_a_users_table_from_withheld_to_verdict(warehouse, cli, table, tmp_path)
     ]:
         with pytest.raises(VesicaError, match=message):
             validate(warehouse, mistake, **options)
+
+
+def test_a_published_signature_with_no_training_on_record_takes_trained_on(warehouse, tmp_path):
+    genes = find_signature(warehouse.library, "anoikis-3").genes
+    names = {f"G{i}": gene for i, gene in enumerate(genes)}
+    for seed, cohort in enumerate("abc"):
+        load_simulated(warehouse, tmp_path, cohort, seed, names=names)
+    verdict = "select holds <> 'withheld', cohorts from verdicts where signature = 'anoikis-3'"
+    validate(warehouse, "anoikis-3", ["b"])
+    assert warehouse.query(verdict).rows() == [(False, 0)]
+    validate(warehouse, "anoikis-3", trained_on=["a"])
+    assert warehouse.query(verdict).rows() == [(True, 2)]
+    load_simulated(warehouse, tmp_path, "c", 9, names=names, replace=True)
+    assert warehouse.query(verdict).rows() == [(True, 1)]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def current_evidence(cohort: Cohort, **equal_to: str) -> pl.DataFrame:
         name, row["variant"] = row["signature"], without_cutoff(row["variant"])
         # NAME@VARIANT brings a subset of its own.
         is_of_subset = variants.subset_in(row["variant"]) == cohort.subset or "@" in name
-        if is_of_subset and (name not in models or models[name].checksum == row["basis"]):
+        if is_of_subset and (name not in models or row["basis"].startswith(models[name].checksum)):
             key = name, row["variant"]
             latest[key] = max(latest.get(key, 0), row["run_id"])
             kept.append(row)

@@ -30,7 +30,7 @@ class Options(BaseOptions):
     partial: bool = False
     """Leave out terms whose genes the cohort lacks, and label the result as partial."""
     trained_on: list[str] = Field(default_factory=list)
-    """For a score, grouping, column or gene: the cohort that it was chosen in, or `elsewhere`."""
+    """Where none is on record: the cohort that it was built or chosen in, or `elsewhere`."""
     random: int = Field(1000, ge=1000, le=100_000)
     """How many random signatures to compare it with."""
     seed: int = Field(0, ge=0)

@@ -68,15 +68,19 @@ def find_subject(cohort: Cohort, options: Options) -> Subject:
     name, library = options.signature, cohort.library
     signature = find_signature(library, name)
     training = signature.training if signature else _stored_training(cohort, name)
-    if options.trained_on and (signature or training):
+    if options.trained_on and training:
         raise VesicaError(
             f"--trained-on is part of the frozen {name}: give it to `vesica validate`, with the"
             " signature's file."
         )
-    training = training or declared_training(options.trained_on, library)
+    declared = declared_training(options.trained_on, library)
+    training = training or declared
     role = role_of(cohort, training)
-    basis = library.models[name].checksum if name in library.models else describe(training) or ""
+    basis = describe(training) or ""
+    if name in library.models:
+        basis = library.models[name].checksum + (f" {basis}" if declared else "")
     if signature:
+        signature = signature.model_copy(update={"training": training})
         if not signature.terms:
             raise NotApplicableError(f"{name} is empty: its fit kept no gene.")
         scored = score_cohort(signature, cohort, partial=options.partial)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vesica import registry
+from vesica.api.verdicts import verdicts_kept
 from vesica.api.warehouse import Warehouse
 from vesica.dataset import Dataset
 from vesica.store import cohorts
@@ -66,7 +67,7 @@ def load(
 def write(
     warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
 ) -> Load:
-    with warehouse.transaction(commit=not dry_run) as db:
+    with verdicts_kept(warehouse), warehouse.transaction(commit=not dry_run) as db:
         outcome = cohorts.write_cohort(db, dataset, derive.derive, gene_symbols, replace)
         if "expression" in dataset.layers:
             expression = dataset.layers["expression"]

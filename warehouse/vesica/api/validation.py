@@ -49,7 +49,11 @@ def validate(
     is_table = from_file and ".json" not in map(str.lower, Path(signature).suffixes)
     if z_score and not (frozen and is_table and frozen.kind == "linear"):
         raise VesicaError("--z-score goes with a table of genes and coefficients; leave it out.")
-    if frozen is None:
+    # A published signature cannot be changed, so what is said of its training goes with each run.
+    is_open = frozen and not from_file and not frozen.training and name in registry.signatures()
+    if is_open and trained_endpoint:
+        raise VesicaError(f"--trained-endpoint cannot be added to the published {name}: omit it.")
+    if frozen is None or is_open:
         options["trained_on"] = checked["trained_on"]
     else:
         changes = _training(frozen, checked["trained_on"], trained_endpoint, library)
