@@ -11,8 +11,14 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "artifacts",
-        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column(
+            "key",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The thing's kind and name.",
+        ),
+        sa.Column("checksum", sa.Text(), nullable=False, comment="Of its content."),
         sa.PrimaryKeyConstraint("key", name=op.f("artifacts_pk")),
         schema="core",
         comment="One row per thing that a run can read, with its present checksum: "
@@ -20,14 +26,27 @@ def upgrade() -> None:
     )
     op.create_table(
         "cohorts",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("title", sa.Text(), nullable=False),
-        sa.Column("citation", sa.Text(), nullable=True),
-        sa.Column("platform", sa.Text(), nullable=True),
-        sa.Column("is_simulated", sa.Boolean(), nullable=False),
-        sa.Column("files", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column("title", sa.Text(), nullable=False, comment="What it is, in a line."),
+        sa.Column("citation", sa.Text(), nullable=True, comment="Whom to cite."),
         sa.Column(
-            "loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+            "platform", sa.Text(), nullable=True, comment="The array or sequencing platform."
+        ),
+        sa.Column(
+            "is_simulated", sa.Boolean(), nullable=False, comment="Whether the cohort is simulated."
+        ),
+        sa.Column(
+            "files",
+            postgresql.JSONB(astext_type=sa.Text()),
+            nullable=False,
+            comment="The SHA-256 of each file that it was loaded from.",
+        ),
+        sa.Column(
+            "loaded_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+            comment="When it was loaded.",
         ),
         sa.PrimaryKeyConstraint("cohort", name=op.f("cohorts_pk")),
         schema="core",
@@ -35,9 +54,20 @@ def upgrade() -> None:
     )
     op.create_table(
         "gene_names",
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("symbol", sa.Text(), nullable=True),
-        sa.Column("length", sa.BigInteger(), nullable=True),
+        sa.Column(
+            "name",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="A symbol, earlier symbol, alias or id.",
+        ),
+        sa.Column("symbol", sa.Text(), nullable=True, comment="The current symbol."),
+        sa.Column(
+            "length",
+            sa.BigInteger(),
+            nullable=True,
+            comment="Bases in the exons of the gene of this name or id.",
+        ),
         sa.PrimaryKeyConstraint("name", name=op.f("gene_names_pk")),
         schema="core",
         comment="One row per upper-case name or id of a gene. The symbol is NULL where "
@@ -45,31 +75,71 @@ def upgrade() -> None:
     )
     op.create_table(
         "genes",
-        sa.Column("symbol", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("gene_id", sa.Text(), nullable=True),
-        sa.Column("biotype", sa.Text(), nullable=True),
-        sa.Column("name", sa.Text(), nullable=True),
-        sa.Column("hgnc_id", sa.Text(), nullable=True),
-        sa.Column("entrez_id", sa.Text(), nullable=True),
-        sa.Column("chromosome", sa.Text(), nullable=True),
-        sa.Column("start_position", sa.BigInteger(), nullable=True),
-        sa.Column("end_position", sa.BigInteger(), nullable=True),
-        sa.Column("cytoband", sa.Text(), nullable=True),
-        sa.Column("length", sa.BigInteger(), nullable=True),
+        sa.Column(
+            "symbol", sa.Text(), autoincrement=False, nullable=False, comment="The current symbol."
+        ),
+        sa.Column(
+            "gene_id", sa.Text(), nullable=True, comment="The Ensembl id, without its version."
+        ),
+        sa.Column("biotype", sa.Text(), nullable=True, comment="protein_coding, lncRNA and so on."),
+        sa.Column("name", sa.Text(), nullable=True, comment="The full name."),
+        sa.Column("hgnc_id", sa.Text(), nullable=True, comment="The HGNC id."),
+        sa.Column("entrez_id", sa.Text(), nullable=True, comment="The Entrez id."),
+        sa.Column("chromosome", sa.Text(), nullable=True, comment="1 to 22, X or Y."),
+        sa.Column(
+            "start_position",
+            sa.BigInteger(),
+            nullable=True,
+            comment="The first base, counted from 1.",
+        ),
+        sa.Column("end_position", sa.BigInteger(), nullable=True, comment="The last base."),
+        sa.Column("cytoband", sa.Text(), nullable=True, comment="The chromosome band."),
+        sa.Column(
+            "length", sa.BigInteger(), nullable=True, comment="Bases in the union of its exons."
+        ),
         sa.PrimaryKeyConstraint("symbol", name=op.f("genes_pk")),
         schema="core",
         comment="One row per gene of the catalogue.",
     )
     op.create_table(
         "models",
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("checksum", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("document", postgresql.JSON(astext_type=sa.Text()), nullable=False),
-        sa.Column("arrays", postgresql.BYTEA(), nullable=True),
-        sa.Column("is_current", sa.Boolean(), nullable=False),
-        sa.Column("run_id", sa.BigInteger(), nullable=True),
         sa.Column(
-            "saved_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+            "name",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The name that `validate` takes.",
+        ),
+        sa.Column(
+            "checksum", sa.Text(), autoincrement=False, nullable=False, comment="Of its content."
+        ),
+        sa.Column(
+            "document",
+            postgresql.JSON(astext_type=sa.Text()),
+            nullable=False,
+            comment="The model, less its arrays.",
+        ),
+        sa.Column(
+            "arrays", postgresql.BYTEA(), nullable=True, comment="Its arrays, where it has any."
+        ),
+        sa.Column(
+            "is_current",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the name now means this version.",
+        ),
+        sa.Column(
+            "run_id",
+            sa.BigInteger(),
+            nullable=True,
+            comment="The run that built it; NULL for a user's file.",
+        ),
+        sa.Column(
+            "saved_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+            comment="When it was first stored.",
         ),
         sa.PrimaryKeyConstraint("name", "checksum", name=op.f("models_pk")),
         schema="core",
@@ -85,13 +155,27 @@ def upgrade() -> None:
     )
     op.create_table(
         "resources",
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("title", sa.Text(), nullable=False),
-        sa.Column("citation", sa.Text(), nullable=False),
-        sa.Column("terms", sa.Text(), nullable=False),
-        sa.Column("parquet", postgresql.BYTEA(), nullable=True),
         sa.Column(
-            "loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+            "name",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The name that analyses take.",
+        ),
+        sa.Column("title", sa.Text(), nullable=False, comment="What it is, in a line."),
+        sa.Column("citation", sa.Text(), nullable=False, comment="Whom to cite."),
+        sa.Column(
+            "terms", sa.Text(), nullable=False, comment="The terms under which it may be used."
+        ),
+        sa.Column(
+            "parquet", postgresql.BYTEA(), nullable=True, comment="The table; NULL for gene sets."
+        ),
+        sa.Column(
+            "loaded_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+            comment="When it was loaded.",
         ),
         sa.PrimaryKeyConstraint("name", name=op.f("resources_pk")),
         schema="core",
@@ -100,10 +184,23 @@ def upgrade() -> None:
     )
     op.create_table(
         "clinical_columns",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("is_numeric", sa.Boolean(), nullable=False),
-        sa.Column("is_baseline", sa.Boolean(), nullable=False),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "name",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The column's heading in the source.",
+        ),
+        sa.Column(
+            "is_numeric", sa.Boolean(), nullable=False, comment="Whether every value is a number."
+        ),
+        sa.Column(
+            "is_baseline",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether it is known at the start of follow-up.",
+        ),
         sa.ForeignKeyConstraint(
             ["cohort"],
             ["core.cohorts.cohort"],
@@ -116,10 +213,16 @@ def upgrade() -> None:
     )
     op.create_table(
         "endpoints",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("endpoint", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("definition", sa.Text(), nullable=True),
-        sa.Column("time_origin", sa.Text(), nullable=True),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "endpoint",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="os, dss, pfs, dfs or rfs.",
+        ),
+        sa.Column("definition", sa.Text(), nullable=True, comment="What counts as the event."),
+        sa.Column("time_origin", sa.Text(), nullable=True, comment="When the clock starts."),
         sa.CheckConstraint(
             "endpoint in ('os', 'dss', 'pfs', 'dfs', 'rfs')", name=op.f("endpoints_endpoint_ck")
         ),
@@ -135,11 +238,26 @@ def upgrade() -> None:
     )
     op.create_table(
         "gene_sets",
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("gene_set", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("genes", postgresql.ARRAY(sa.Text()), nullable=False),
-        sa.Column("weights", postgresql.ARRAY(sa.Double()), nullable=True),
+        sa.Column(
+            "name", sa.Text(), autoincrement=False, nullable=False, comment="The collection."
+        ),
+        sa.Column(
+            "gene_set",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The set, or a regulon's factor.",
+        ),
+        sa.Column(
+            "position", sa.Integer(), nullable=False, comment="The set's place in the collection."
+        ),
+        sa.Column("genes", postgresql.ARRAY(sa.Text()), nullable=False, comment="Its members."),
+        sa.Column(
+            "weights",
+            postgresql.ARRAY(sa.Double()),
+            nullable=True,
+            comment="Their weights, where the collection has them.",
+        ),
         sa.ForeignKeyConstraint(
             ["name"],
             ["core.resources.name"],
@@ -152,10 +270,16 @@ def upgrade() -> None:
     )
     op.create_table(
         "left_out",
-        sa.Column("left_out_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=False),
-        sa.Column("item", sa.Text(), nullable=False),
-        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column(
+            "left_out_id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="The row's number.",
+        ),
+        sa.Column("cohort", sa.Text(), nullable=False, comment="The cohort."),
+        sa.Column("item", sa.Text(), nullable=False, comment="What was left out."),
+        sa.Column("reason", sa.Text(), nullable=False, comment="Why."),
         sa.ForeignKeyConstraint(
             ["cohort"],
             ["core.cohorts.cohort"],
@@ -169,13 +293,29 @@ def upgrade() -> None:
     op.create_index(op.f("left_out_cohort_ix"), "left_out", ["cohort"], unique=False, schema="core")
     op.create_table(
         "matrices",
-        sa.Column("matrix_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=False),
-        sa.Column("layer", sa.Text(), nullable=False),
-        sa.Column("scale", sa.Text(), nullable=True),
-        sa.Column("unit", sa.Text(), nullable=True),
-        sa.Column("features", sa.Integer(), nullable=False),
-        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column(
+            "matrix_id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="The matrix.",
+        ),
+        sa.Column("cohort", sa.Text(), nullable=False, comment="The cohort."),
+        sa.Column("layer", sa.Text(), nullable=False, comment="The kind of measurement."),
+        sa.Column(
+            "scale",
+            sa.Text(),
+            nullable=True,
+            comment="The declared scale; NULL where the matrix is only derived.",
+        ),
+        sa.Column(
+            "unit",
+            sa.Text(),
+            nullable=True,
+            comment="The unit that analyses read; NULL where the matrix is only measured.",
+        ),
+        sa.Column("features", sa.Integer(), nullable=False, comment="Its number of rows."),
+        sa.Column("checksum", sa.Text(), nullable=False, comment="Of its content."),
         sa.CheckConstraint(
             "layer in ('expression', 'mirna', 'methylation', 'copy_number')",
             name=op.f("matrices_layer_ck"),
@@ -221,20 +361,38 @@ def upgrade() -> None:
     )
     op.create_table(
         "patients",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("patient", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("age", sa.Double(), nullable=True),
-        sa.Column("sex", sa.Text(), nullable=True),
-        sa.Column("stage", sa.Text(), nullable=True),
-        sa.Column("t_stage", sa.Text(), nullable=True),
-        sa.Column("n_stage", sa.Text(), nullable=True),
-        sa.Column("m_stage", sa.Text(), nullable=True),
-        sa.Column("grade", sa.Text(), nullable=True),
-        sa.Column("setting", sa.Text(), nullable=True),
-        sa.Column("response", sa.Text(), nullable=True),
-        sa.Column("bcg", sa.Boolean(), nullable=True),
-        sa.Column("chemotherapy", sa.Boolean(), nullable=True),
-        sa.Column("immunotherapy", sa.Boolean(), nullable=True),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "patient",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The patient, within the cohort.",
+        ),
+        sa.Column("age", sa.Double(), nullable=True, comment="Age in years."),
+        sa.Column("sex", sa.Text(), nullable=True, comment="One of female, male."),
+        sa.Column("stage", sa.Text(), nullable=True, comment="One of 0, I, II, III, IV."),
+        sa.Column(
+            "t_stage", sa.Text(), nullable=True, comment="One of T0, Ta, Tis, T1, T2, T3, T4."
+        ),
+        sa.Column("n_stage", sa.Text(), nullable=True, comment="One of N0, N1, N2, N3, N+."),
+        sa.Column("m_stage", sa.Text(), nullable=True, comment="One of M0, M1."),
+        sa.Column("grade", sa.Text(), nullable=True, comment="One of low, intermediate, high."),
+        sa.Column("setting", sa.Text(), nullable=True, comment="One of nmibc, mibc, metastatic."),
+        sa.Column("response", sa.Text(), nullable=True, comment="One of CR, PR, SD, PD."),
+        sa.Column("bcg", sa.Boolean(), nullable=True, comment="Whether treated with bcg."),
+        sa.Column(
+            "chemotherapy",
+            sa.Boolean(),
+            nullable=True,
+            comment="Whether treated with chemotherapy.",
+        ),
+        sa.Column(
+            "immunotherapy",
+            sa.Boolean(),
+            nullable=True,
+            comment="Whether treated with immunotherapy.",
+        ),
         sa.CheckConstraint(
             "grade in ('low', 'intermediate', 'high')", name=op.f("patients_grade_ck")
         ),
@@ -269,24 +427,88 @@ def upgrade() -> None:
     )
     op.create_table(
         "runs",
-        sa.Column("run_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("analysis", sa.Text(), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=True),
-        sa.Column("endpoint", sa.Text(), nullable=True),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("variant", sa.Text(), nullable=False),
-        sa.Column("options", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
-        sa.Column("seed", sa.BigInteger(), nullable=True),
-        sa.Column("versions", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("message", sa.Text(), nullable=True),
-        sa.Column("is_current", sa.Boolean(), nullable=False),
-        sa.Column("retired_because", sa.Text(), nullable=True),
-        sa.Column("request", sa.Text(), nullable=True),
-        sa.Column("output_key", sa.Text(), nullable=False),
-        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("seconds", sa.Double(), nullable=False),
-        sa.Column("run_by", sa.Text(), server_default=sa.text("SESSION_USER"), nullable=False),
+        sa.Column(
+            "run_id", sa.BigInteger(), sa.Identity(always=False), nullable=False, comment="The run."
+        ),
+        sa.Column(
+            "analysis",
+            sa.Text(),
+            nullable=False,
+            comment="The analysis, or `study:` and the study.",
+        ),
+        sa.Column(
+            "cohort", sa.Text(), nullable=True, comment="NULL where the run is about several."
+        ),
+        sa.Column("endpoint", sa.Text(), nullable=True, comment="os, dss, pfs, dfs or rfs."),
+        sa.Column(
+            "name",
+            sa.Text(),
+            nullable=False,
+            comment="What the result is of: a score, a grouping, a model.",
+        ),
+        sa.Column(
+            "variant",
+            sa.Text(),
+            nullable=False,
+            comment="Empty by default; else the subset, partial score or other cut-off.",
+        ),
+        sa.Column(
+            "options",
+            postgresql.JSONB(astext_type=sa.Text()),
+            nullable=False,
+            comment="Every option, defaults too.",
+        ),
+        sa.Column(
+            "seed",
+            sa.BigInteger(),
+            nullable=True,
+            comment="The seed, where the analysis takes one.",
+        ),
+        sa.Column(
+            "versions",
+            postgresql.JSONB(astext_type=sa.Text()),
+            nullable=False,
+            comment="Of Python, vesica and the numerical libraries.",
+        ),
+        sa.Column("status", sa.Text(), nullable=False, comment="How it ended."),
+        sa.Column(
+            "message", sa.Text(), nullable=True, comment="Its summary, or why it gave no result."
+        ),
+        sa.Column(
+            "is_current",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether its rows are in the result views.",
+        ),
+        sa.Column(
+            "retired_because",
+            sa.Text(),
+            nullable=True,
+            comment="Why a run that succeeded is no longer current.",
+        ),
+        sa.Column(
+            "request",
+            sa.Text(),
+            nullable=True,
+            comment="The checksum of its analysis, cohort, options and code.",
+        ),
+        sa.Column(
+            "output_key",
+            sa.Text(),
+            nullable=False,
+            comment="A later run with the same key supersedes it.",
+        ),
+        sa.Column(
+            "started_at", sa.DateTime(timezone=True), nullable=False, comment="When it began."
+        ),
+        sa.Column("seconds", sa.Double(), nullable=False, comment="How long it took."),
+        sa.Column(
+            "run_by",
+            sa.Text(),
+            server_default=sa.text("SESSION_USER"),
+            nullable=False,
+            comment="The database user.",
+        ),
         sa.CheckConstraint("status = 'succeeded' or not is_current", name=op.f("runs_current_ck")),
         sa.CheckConstraint(
             "status in ('succeeded', 'skipped', 'failed')", name=op.f("runs_status_ck")
@@ -309,13 +531,23 @@ def upgrade() -> None:
     op.create_index(op.f("runs_request_ix"), "runs", ["request"], unique=False, schema="core")
     op.create_table(
         "clinical_values",
-        sa.Column("value_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=False),
-        sa.Column("patient", sa.Text(), nullable=False),
-        sa.Column("sample", sa.Text(), nullable=True),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("value", sa.Text(), nullable=True),
-        sa.Column("number", sa.Double(), nullable=True),
+        sa.Column(
+            "value_id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="The cell's number.",
+        ),
+        sa.Column("cohort", sa.Text(), nullable=False, comment="The cohort."),
+        sa.Column("patient", sa.Text(), nullable=False, comment="The patient, within the cohort."),
+        sa.Column(
+            "sample", sa.Text(), nullable=True, comment="NULL where the value is the patient's."
+        ),
+        sa.Column("name", sa.Text(), nullable=False, comment="The column's heading in the source."),
+        sa.Column("value", sa.Text(), nullable=True, comment="The cell, as text."),
+        sa.Column(
+            "number", sa.Double(), nullable=True, comment="The cell, where its column is numeric."
+        ),
         sa.ForeignKeyConstraint(
             ["cohort", "name"],
             ["core.clinical_columns.cohort", "core.clinical_columns.name"],
@@ -335,13 +567,28 @@ def upgrade() -> None:
     )
     op.create_table(
         "feature_genes",
-        sa.Column("matrix_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("feature", sa.Text(), nullable=False),
-        sa.Column("gene", sa.Text(), nullable=True),
-        sa.Column("length", sa.Double(), nullable=True),
-        sa.Column("symbol", sa.Text(), nullable=True),
-        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column(
+            "matrix_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The matrix."
+        ),
+        sa.Column(
+            "position",
+            sa.Integer(),
+            autoincrement=False,
+            nullable=False,
+            comment="The feature's place in the matrix.",
+        ),
+        sa.Column("feature", sa.Text(), nullable=False, comment="Its name in the source."),
+        sa.Column(
+            "gene", sa.Text(), nullable=True, comment="Its gene, where the source names one."
+        ),
+        sa.Column(
+            "length",
+            sa.Double(),
+            nullable=True,
+            comment="Its length in bases, where the source gives one.",
+        ),
+        sa.Column("symbol", sa.Text(), nullable=True, comment="The gene that it went into."),
+        sa.Column("reason", sa.Text(), nullable=True, comment="Why it went into none."),
         sa.ForeignKeyConstraint(
             ["matrix_id"],
             ["core.matrices.matrix_id"],
@@ -362,11 +609,36 @@ def upgrade() -> None:
     )
     op.create_table(
         "matrix_rows",
-        sa.Column("matrix_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("feature", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("block", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("vals", postgresql.ARRAY(sa.REAL()), nullable=False),
+        sa.Column(
+            "matrix_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The matrix."
+        ),
+        sa.Column(
+            "feature",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="A gene, miRNA or probe.",
+        ),
+        sa.Column(
+            "block",
+            sa.Integer(),
+            autoincrement=False,
+            nullable=False,
+            comment="The block of samples.",
+        ),
+        sa.Column(
+            "position",
+            sa.Integer(),
+            autoincrement=False,
+            nullable=False,
+            comment="The feature's place in the matrix.",
+        ),
+        sa.Column(
+            "vals",
+            postgresql.ARRAY(sa.REAL()),
+            nullable=False,
+            comment="The block's values, by `matrix_samples.slot`.",
+        ),
         sa.ForeignKeyConstraint(
             ["matrix_id"],
             ["core.matrices.matrix_id"],
@@ -381,10 +653,22 @@ def upgrade() -> None:
     )
     op.create_table(
         "matrix_samples",
-        sa.Column("matrix_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("sample", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("block", sa.Integer(), nullable=False),
-        sa.Column("slot", sa.Integer(), nullable=False),
+        sa.Column(
+            "matrix_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The matrix."
+        ),
+        sa.Column(
+            "sample",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The sample, within the cohort.",
+        ),
+        sa.Column(
+            "block", sa.Integer(), nullable=False, comment="The block of samples that it is in."
+        ),
+        sa.Column(
+            "slot", sa.Integer(), nullable=False, comment="Its subscript in that block's arrays."
+        ),
         sa.ForeignKeyConstraint(
             ["matrix_id"],
             ["core.matrices.matrix_id"],
@@ -400,9 +684,21 @@ def upgrade() -> None:
     )
     op.create_table(
         "patient_keys",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("patient", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "patient",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The patient, within the cohort.",
+        ),
+        sa.Column(
+            "key",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="A public accession, or a digest of a sample's values.",
+        ),
         sa.ForeignKeyConstraint(
             ["cohort", "patient"],
             ["core.patients.cohort", "core.patients.patient"],
@@ -418,10 +714,23 @@ def upgrade() -> None:
     )
     op.create_table(
         "run_inputs",
-        sa.Column("run_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("checksum", sa.Text(), nullable=False),
-        sa.Column("is_vital", sa.Boolean(), nullable=False),
+        sa.Column(
+            "run_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The run."
+        ),
+        sa.Column(
+            "key",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The thing: see `artifacts`.",
+        ),
+        sa.Column("checksum", sa.Text(), nullable=False, comment="Its checksum when it was read."),
+        sa.Column(
+            "is_vital",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether a change to it withdraws the run.",
+        ),
         sa.ForeignKeyConstraint(
             ["run_id"], ["core.runs.run_id"], name=op.f("run_inputs_runs_fk"), ondelete="CASCADE"
         ),
@@ -433,11 +742,17 @@ def upgrade() -> None:
     op.create_index(op.f("run_inputs_key_ix"), "run_inputs", ["key"], unique=False, schema="core")
     op.create_table(
         "run_variables",
-        sa.Column("run_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("kind", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("variant", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column(
+            "run_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The run."
+        ),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "kind", sa.Text(), autoincrement=False, nullable=False, comment="A score or a grouping."
+        ),
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False, comment="Its name."),
+        sa.Column(
+            "variant", sa.Text(), autoincrement=False, nullable=False, comment="Its variant."
+        ),
         sa.CheckConstraint("kind in ('score', 'groups')", name=op.f("run_variables_kind_ck")),
         sa.ForeignKeyConstraint(
             ["run_id"], ["core.runs.run_id"], name=op.f("run_variables_runs_fk"), ondelete="CASCADE"
@@ -457,10 +772,16 @@ def upgrade() -> None:
     )
     op.create_table(
         "samples",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("sample", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("patient", sa.Text(), nullable=False),
-        sa.Column("tissue", sa.Text(), nullable=False),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "sample",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The sample, within the cohort.",
+        ),
+        sa.Column("patient", sa.Text(), nullable=False, comment="The patient, within the cohort."),
+        sa.Column("tissue", sa.Text(), nullable=False, comment="The kind of tissue."),
         sa.CheckConstraint(
             "tissue in ('primary', 'normal', 'recurrent', 'metastatic', 'other')",
             name=op.f("samples_tissue_ck"),
@@ -484,12 +805,36 @@ def upgrade() -> None:
     )
     op.create_table(
         "survival",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("patient", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("endpoint", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("days", sa.Double(), nullable=True),
-        sa.Column("event", sa.Boolean(), nullable=True),
-        sa.Column("competing", sa.Boolean(), nullable=True),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "patient",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The patient, within the cohort.",
+        ),
+        sa.Column(
+            "endpoint",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="os, dss, pfs, dfs or rfs.",
+        ),
+        sa.Column(
+            "days",
+            sa.Double(),
+            nullable=True,
+            comment="Time to the event or to the last follow-up.",
+        ),
+        sa.Column(
+            "event", sa.Boolean(), nullable=True, comment="Whether the endpoint's event was seen."
+        ),
+        sa.Column(
+            "competing",
+            sa.Boolean(),
+            nullable=True,
+            comment="Whether another event ruled this one out.",
+        ),
         sa.CheckConstraint("abs(days) < 'infinity'", name=op.f("survival_days_ck")),
         sa.CheckConstraint("not (event and competing)", name=op.f("survival_one_event_ck")),
         sa.ForeignKeyConstraint(
@@ -510,16 +855,34 @@ def upgrade() -> None:
     )
     op.create_table(
         "sample_distributions",
-        sa.Column("matrix_id", sa.BigInteger(), autoincrement=False, nullable=False),
-        sa.Column("sample", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("missing_share", sa.Double(), nullable=True),
-        sa.Column("minimum", sa.Double(), nullable=True),
-        sa.Column("lower_quartile", sa.Double(), nullable=True),
-        sa.Column("median", sa.Double(), nullable=True),
-        sa.Column("upper_quartile", sa.Double(), nullable=True),
-        sa.Column("maximum", sa.Double(), nullable=True),
-        sa.Column("mean", sa.Double(), nullable=True),
-        sa.Column("correlation", sa.Double(), nullable=True),
+        sa.Column(
+            "matrix_id", sa.BigInteger(), autoincrement=False, nullable=False, comment="The matrix."
+        ),
+        sa.Column(
+            "sample",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The sample, within the cohort.",
+        ),
+        sa.Column(
+            "missing_share",
+            sa.Double(),
+            nullable=True,
+            comment="The share of its genes with no value.",
+        ),
+        sa.Column("minimum", sa.Double(), nullable=True, comment="Its minimum."),
+        sa.Column("lower_quartile", sa.Double(), nullable=True, comment="Its lower quartile."),
+        sa.Column("median", sa.Double(), nullable=True, comment="Its median."),
+        sa.Column("upper_quartile", sa.Double(), nullable=True, comment="Its upper quartile."),
+        sa.Column("maximum", sa.Double(), nullable=True, comment="Its maximum."),
+        sa.Column("mean", sa.Double(), nullable=True, comment="Its mean."),
+        sa.Column(
+            "correlation",
+            sa.Double(),
+            nullable=True,
+            comment="Pearson's r with the cohort's mean profile.",
+        ),
         sa.ForeignKeyConstraint(
             ["matrix_id", "sample"],
             ["core.matrix_samples.matrix_id", "core.matrix_samples.sample"],
@@ -532,15 +895,28 @@ def upgrade() -> None:
     )
     op.create_table(
         "segments",
-        sa.Column("segment_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=False),
-        sa.Column("sample", sa.Text(), nullable=False),
-        sa.Column("genome", sa.Text(), nullable=False),
-        sa.Column("chromosome", sa.Text(), nullable=False),
-        sa.Column("start_position", sa.BigInteger(), nullable=False),
-        sa.Column("end_position", sa.BigInteger(), nullable=False),
-        sa.Column("probes", sa.BigInteger(), nullable=True),
-        sa.Column("log_ratio", sa.Double(), nullable=True),
+        sa.Column(
+            "segment_id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="The segment's number.",
+        ),
+        sa.Column("cohort", sa.Text(), nullable=False, comment="The cohort."),
+        sa.Column("sample", sa.Text(), nullable=False, comment="The sample, within the cohort."),
+        sa.Column("genome", sa.Text(), nullable=False, comment="The assembly of its positions."),
+        sa.Column("chromosome", sa.Text(), nullable=False, comment="1 to 22, X or Y."),
+        sa.Column(
+            "start_position",
+            sa.BigInteger(),
+            nullable=False,
+            comment="The first base, counted from 1.",
+        ),
+        sa.Column("end_position", sa.BigInteger(), nullable=False, comment="The last base."),
+        sa.Column("probes", sa.BigInteger(), nullable=True, comment="Probes in the segment."),
+        sa.Column(
+            "log_ratio", sa.Double(), nullable=True, comment="Log2 of the copy number over 2."
+        ),
         sa.CheckConstraint("genome in ('hg19', 'hg38')", name=op.f("segments_genome_ck")),
         sa.ForeignKeyConstraint(
             ["cohort", "sample"],
@@ -561,8 +937,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "sequenced",
-        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("sample", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("cohort", sa.Text(), autoincrement=False, nullable=False, comment="The cohort."),
+        sa.Column(
+            "sample",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The sample, within the cohort.",
+        ),
         sa.ForeignKeyConstraint(
             ["cohort", "sample"],
             ["core.samples.cohort", "core.samples.sample"],
@@ -576,19 +958,34 @@ def upgrade() -> None:
     )
     op.create_table(
         "mutations",
-        sa.Column("mutation_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
-        sa.Column("cohort", sa.Text(), nullable=False),
-        sa.Column("sample", sa.Text(), nullable=False),
-        sa.Column("gene", sa.Text(), nullable=True),
-        sa.Column("symbol", sa.Text(), nullable=True),
-        sa.Column("classification", sa.Text(), nullable=True),
-        sa.Column("chromosome", sa.Text(), nullable=True),
-        sa.Column("start_position", sa.BigInteger(), nullable=True),
-        sa.Column("end_position", sa.BigInteger(), nullable=True),
-        sa.Column("reference_allele", sa.Text(), nullable=True),
-        sa.Column("tumour_allele", sa.Text(), nullable=True),
-        sa.Column("variant_type", sa.Text(), nullable=True),
-        sa.Column("protein_change", sa.Text(), nullable=True),
+        sa.Column(
+            "mutation_id",
+            sa.BigInteger(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="The call's number.",
+        ),
+        sa.Column("cohort", sa.Text(), nullable=False, comment="The cohort."),
+        sa.Column("sample", sa.Text(), nullable=False, comment="The sample, within the cohort."),
+        sa.Column("gene", sa.Text(), nullable=True, comment="The gene, as the source names it."),
+        sa.Column("symbol", sa.Text(), nullable=True, comment="The gene's current symbol."),
+        sa.Column(
+            "classification", sa.Text(), nullable=True, comment="The MAF variant classification."
+        ),
+        sa.Column("chromosome", sa.Text(), nullable=True, comment="1 to 22, X or Y."),
+        sa.Column(
+            "start_position",
+            sa.BigInteger(),
+            nullable=True,
+            comment="The first base, counted from 1.",
+        ),
+        sa.Column("end_position", sa.BigInteger(), nullable=True, comment="The last base."),
+        sa.Column(
+            "reference_allele", sa.Text(), nullable=True, comment="The bases of the reference."
+        ),
+        sa.Column("tumour_allele", sa.Text(), nullable=True, comment="The bases of the tumour."),
+        sa.Column("variant_type", sa.Text(), nullable=True, comment="SNP, INS, DEL and so on."),
+        sa.Column("protein_change", sa.Text(), nullable=True, comment="The change to the protein."),
         sa.ForeignKeyConstraint(
             ["cohort", "sample"],
             ["core.sequenced.cohort", "core.sequenced.sample"],
