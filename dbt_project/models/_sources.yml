@@ -29,6 +29,14 @@ sources:
       - name: models
 
   - name: results
-    description: The current rows of the tables that analyses declare.
+    description: The current rows of the tables that analyses declare. These are the main ones; each has its comments in the database.
     tables:
-      - name: signature_ranks
+      - {name: sample_scores, description: One row per sample and score.}
+      - {name: sample_groups, description: One row per sample and grouping.}
+      - {name: signature_ranks, description: "The rows of `leaderboard`."}
+      - {name: validation, description: One row per metric of a signature in a cohort.}
+      - {name: verdicts, description: "One row per signature, endpoint and setting."}
+      - {name: verdict_cohorts, description: The rows of a verdict's forest plot.}
+      - {name: km_curves, description: The steps of Kaplan-Meier curves.}
+      - {name: roc_curves, description: The points of ROC curves.}
+      - {name: claims, description: One row per number that a paper states.}

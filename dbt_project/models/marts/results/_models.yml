@@ -61,3 +61,42 @@ models:
       - {name: is_current, description: Whether the name now means this version.}
       - {name: run_id, description: The run that built it; NULL for a user's file.}
       - {name: saved_at, description: When it was first stored.}
+
+  - name: patient_scores
+    description: >
+      One row per patient, name and variant: the score and the group of that name, beside the
+      patient's row of `patients`. Filter on `name` and `variant` before counting patients.
+    data_tests:
+      - one_row_per: {arguments: {columns: [cohort, patient, name, variant]}}
+    columns:
+      - {name: name, description: "The score or grouping. A signature is both."}
+      - {name: variant, description: "Empty by default; else the subset, partial score or other cut-off that was used."}
+      - {name: score, description: The score; NULL where the name is only a grouping.}
+      - {name: label, description: The patient's group; NULL where the name is only a score.}
+      - {name: confidence, description: "How sure the call of the group is, where the method says."}
+      - {name: cohort, description: The cohort.}
+      - {name: patient, description: "The patient, within the cohort."}
+      - {name: sample, description: The sample that stands for the patient.}
+      - {name: is_simulated, description: Whether the cohort is simulated.}
+      - {name: age, description: Age in years.}
+      - {name: sex, description: female or male.}
+      - {name: stage, description: "0, I, II, III or IV."}
+      - {name: t_stage, description: "T0, Ta, Tis, T1, T2, T3 or T4."}
+      - {name: n_stage, description: "N0 to N3, or N+ where only a positive node is known."}
+      - {name: m_stage, description: M0 or M1.}
+      - {name: grade, description: "low, intermediate or high."}
+      - {name: setting, description: "nmibc, mibc or metastatic."}
+      - {name: response, description: "Best response: CR, PR, SD or PD."}
+      - {name: bcg, description: Whether treated with BCG.}
+      - {name: chemotherapy, description: Whether treated with chemotherapy.}
+      - {name: immunotherapy, description: Whether treated with a checkpoint inhibitor.}
+      - {name: os_days, description: Days of overall survival.}
+      - {name: os_event, description: Whether overall survival ended in the event.}
+      - {name: dss_days, description: Days of disease-specific survival.}
+      - {name: dss_event, description: Whether disease-specific survival ended in the event.}
+      - {name: pfs_days, description: Days of progression-free survival.}
+      - {name: pfs_event, description: Whether progression-free survival ended in the event.}
+      - {name: dfs_days, description: Days of disease-free survival.}
+      - {name: dfs_event, description: Whether disease-free survival ended in the event.}
+      - {name: rfs_days, description: Days of recurrence-free survival.}
+      - {name: rfs_event, description: Whether recurrence-free survival ended in the event.}
