@@ -1,6 +1,7 @@
 """`vesica sql`"""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +15,10 @@ app = typer.Typer()
 def sql(
     query: Annotated[str, typer.Argument(help="One SQL statement, or - for standard input.")],
     csv: Annotated[bool, typer.Option("--csv", help="Print a header and rows as CSV.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(help="Write the rows to a .csv, .parquet or .xlsx file.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite that file.")] = False,
     write: Annotated[bool, typer.Option("--write", help="Let it change the database.")] = False,
 ) -> None:
     """Run a query, read-only unless asked."""
@@ -21,9 +26,13 @@ def sql(
 
     from vesica.cli.output import print_rows
     from vesica.db.setup import open_warehouse
-    from vesica.export import write_csv
+    from vesica.export import check_destination, header_of, write_csv, write_file
     from vesica.progress import say
 
+    if output and csv:
+        raise VesicaError("--csv prints the rows and --output writes them to a file: give one.")
+    if output:
+        check_destination(output, replace)
     statement = sys.stdin.read() if query == "-" else query
     with open_warehouse() as db:
         db.read_only = not write
@@ -31,6 +40,10 @@ def sql(
             with db.transaction():
                 # A prepared statement is a single one, so it cannot end the read-only transaction.
                 db.prepare_threshold = None if write else 0
+                if output:
+                    write_file(output, db, statement)
+                    say(f"Wrote {output}.")
+                    return
                 cursor = db.execute(statement)
         except psycopg.errors.ReadOnlySqlTransaction:
             raise VesicaError("This would change the database: add --write to allow it.") from None
@@ -38,9 +51,9 @@ def sql(
             if "multiple commands" in str(error):
                 raise VesicaError("Give one statement at a time, or add --write.") from None
             raise
-        if cursor.description is None:
+        if not cursor.description:
             say(cursor.statusmessage or "")
         elif csv:
-            write_csv(sys.stdout, [column.name for column in cursor.description], cursor)
+            write_csv(sys.stdout, header_of(cursor), cursor)
         else:
-            print_rows([column.name for column in cursor.description], cursor)
+            print_rows(header_of(cursor), cursor)
