@@ -57,8 +57,13 @@ def grouping_or_score(cohort: Cohort, name: str) -> pl.Series:
 def _is_quantity(cohort: Cohort, values: pl.Series) -> bool:
     """Whether few distinct numbers, as in a small cohort or the IPS, are not codes of classes."""
     known, name = values.drop_nulls(), plain(values.name)
-    is_computed = not name.startswith(f"{IMPORTED}:") and name in cohort.names("score")
-    return is_computed or (known != known.round()).any() or 2 * known.n_unique() > len(known)
+    if (known != known.round()).any() or 2 * known.n_unique() > len(known):
+        return True
+    try:  # by name: listing the scores would make the run depend on all of them
+        cohort.variable(f"score:{name}")
+    except NotApplicableError:
+        return False
+    return not name.startswith(f"{IMPORTED}:")
 
 
 def classes(cohort: Cohort, name: str) -> pl.Series:
