@@ -26,6 +26,12 @@ def vesica_signatures() -> Iterable[Path]:
 
 
 @hookimpl
+def vesica_learners() -> Iterable[tuple[str, str]]:
+    for function in ("ridge", "lasso", "elastic_net", "pairs", "forest", "boosting"):
+        yield function.replace("_", "-"), f"vesica_plugins.discovery.learners:{function}"
+
+
+@hookimpl
 def vesica_report_sections(query: "Query") -> Iterable["Section"]:
     from vesica_plugins.recipes.section import claim_sections
     from vesica_plugins.validation_report.sections import validation_sections

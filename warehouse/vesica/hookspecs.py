@@ -41,6 +41,12 @@ def vesica_sources() -> Iterable[Path]:
 
 
 @hookspec
+def vesica_learners() -> Iterable[tuple[str, str]]:
+    """Learners for `vesica discover`: each one's name, and its function as `module:function`."""
+    return ()
+
+
+@hookspec
 def vesica_report_sections(query: "Query") -> Iterable["Section"]:
     """Sections of the report that span several runs."""
     return ()

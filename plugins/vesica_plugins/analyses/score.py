@@ -22,7 +22,7 @@ from vesica.tables import (
 )
 from vesica_plugins.signatures.freezing import completed
 from vesica_plugins.signatures.scoring import Scored, risk_labels, score_cohort
-from vesica_plugins.signatures.signature import Signature
+from vesica_plugins.signatures.signature import Signature, Term
 
 SIGNATURE_TERMS = Table(
     "signature_terms",
@@ -66,7 +66,10 @@ def score(cohort: Cohort, options: Options) -> Result:
 
 def _terms(scored: Scored) -> pl.DataFrame:
     used = set(scored.terms)
-    rows = [(t.gene, t.other, t.weight, t in used) for t in scored.signature.terms]
+    rows = [
+        (*((t.gene, t.other) if isinstance(t, Term) else (t.label, None)), t.weight, t in used)
+        for t in scored.signature.terms
+    ]
     schema = {"gene": pl.String, "other_gene": pl.String, "coefficient": float, "is_used": bool}
     terms = pl.DataFrame(rows, schema, orient="row").with_row_index("position")
     return terms.with_columns(signature=pl.lit(scored.signature.name))

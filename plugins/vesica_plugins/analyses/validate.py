@@ -122,13 +122,15 @@ def _cautions(subject: Subject, patients: Analysed, endpoint: str) -> list[str]:
         )
     elif (
         signature
-        and signature.kind == "linear"
+        and signature.kind != "pairs"
         and signature.unit not in (None, cohort.layer().unit)
     ):
         cautions.append(
             f"it was built on {signature.unit} and this cohort is in {cohort.layer().unit}, so its"
             " cut-off and absolute risks may not carry over"
         )
+    if signature and signature.covariates:
+        cautions.append("it holds clinical covariates, so it may hold through them alone")
     if patients.is_mixed:
         cautions.append("tests compare patients within a setting, but the curves mix settings")
     elif patients.settings[0] == UNKNOWN:

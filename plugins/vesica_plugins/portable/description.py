@@ -6,7 +6,8 @@ from vesica.library import Library
 from vesica.models import FrozenModel
 from vesica_plugins.classifiers.frozen import KIND as CLASSIFIER
 from vesica_plugins.signatures.freezing import for_new_patients
-from vesica_plugins.signatures.signature import Signature, Term, Training
+from vesica_plugins.signatures.signature import AnyTerm, Signature, Term, Training
+from vesica_plugins.signatures.terms import Covariate, Trees
 
 from .risk import YEARS, survival_at
 
@@ -31,8 +32,13 @@ def _signature_lines(signature: Signature) -> Iterator[str]:
     for term in signature.terms:
         yield f"  {'-' if term.weight < 0 else '+'} {abs(term.weight)} * {_term(signature, term)}"
     yield ""
-    if signature.kind == "pairs":
+    if signature.has_pairs:
         yield "[A > B] is 1 where A is strictly higher than B within the sample, and else 0."
+    for term in signature.terms:
+        if isinstance(term, Trees):
+            yield f"{term.label} is in the exported file, and reads {' '.join(term.genes)}."
+        elif isinstance(term, Covariate):
+            yield f"{term.label} counts as {term.unknown} where it is not recorded."
     if signature.transform == "cohort-z":
         yield "z(A) is the gene's z-score among the patients of the cohort that is scored."
     yield f"Scale: {signature.unit or 'not stated'}"
@@ -49,8 +55,10 @@ def _signature_lines(signature: Signature) -> Iterator[str]:
         yield f"Source: {signature.citation}"
 
 
-def _term(signature: Signature, term: Term) -> str:
-    if signature.kind == "pairs":
+def _term(signature: Signature, term: AnyTerm) -> str:
+    if not isinstance(term, Term):
+        return term.label
+    if term.other:
         return f"[{term.label}]"
     if signature.transform == "training-z":
         return f"({term.gene} - ({term.mean})) / {term.sd}"

@@ -34,6 +34,11 @@ def predict_scores(signature: Signature, samples: Cohort, *, partial: bool = Fal
             f"{signature.name} z-scores its genes within a cohort, so a patient's score would"
             " depend on the others: load the cohort, and use `vesica run score`."
         )
+    if needed := ", ".join(dict.fromkeys(term.covariate for term in signature.covariates)):
+        raise NotApplicableError(
+            f"{signature.name} needs {needed}, which a file of expression lacks: load the patients"
+            " and use `vesica run score`, or take the search's model that ends in -genes."
+        )
     if not signature.weighted_genes:
         raise NotApplicableError(f"{signature.name} is empty: its fit kept no gene.")
     scored = score_cohort(for_new_patients(signature, samples.library), samples, partial=partial)

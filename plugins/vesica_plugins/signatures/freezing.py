@@ -56,7 +56,7 @@ def freeze(
         cutoff = Cutoff(value=value, source=source, chosen_on_outcome=True)
     elif not isinstance(cutoff, Cutoff):
         cutoff = _median(score, cohort)
-    risk = _risk_model(score, days, event, 1.0, f"frozen with the weights in {cohort.name}")
+    risk = risk_model(score, days, event, 1.0, f"frozen with the weights in {cohort.name}")
     reference = summarise(signature, analysed)
     return signature.model_copy(update={"cutoff": cutoff, "risk": risk, "reference": reference})
 
@@ -78,7 +78,7 @@ def completed(signature: Signature, library: Library) -> Signature:
     slope, risk = fit_cox(score, days, event).coef[0], signature.risk
     if risk is None and slope > 0:
         source = f"not published: baseline hazard and slope estimated in {cohort.name}"
-        risk = _risk_model(score, days, event, slope, source)
+        risk = risk_model(score, days, event, slope, source)
     cutoff = signature.cutoff or _median(score, cohort)
     return signature.model_copy(update={"cutoff": cutoff, "risk": risk})
 
@@ -124,7 +124,7 @@ def _median(score: Floats, cohort: Cohort) -> Cutoff:
     return Cutoff(value=median_cutoff(score), source=f"the median in {cohort.name}")
 
 
-def _risk_model(
+def risk_model(
     score: Floats, days: Floats, event: np.ndarray, slope: float, source: str
 ) -> RiskModel | None:
     centre = float(score.mean())

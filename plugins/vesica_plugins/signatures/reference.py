@@ -6,7 +6,7 @@ from vesica.cohort import Cohort
 from vesica.matrix import Matrix
 from vesica_plugins.methods.survival.arrays import Floats
 
-from .scoring import Scored, score_cohort, term_values
+from .scoring import Scored, score_cohort
 from .signature import Reference, Signature, Spread
 
 # No figure may rest on fewer patients, so that none is a patient's own.
@@ -42,7 +42,7 @@ def term_matrix(scored: Scored) -> Floats:
     rows = np.zeros((len(scored.terms), len(scored.values)))
     for row, term in enumerate(scored.terms):
         if term.weight:
-            rows[row] = term_values(scored.signature, term, scored.genes)
+            rows[row] = scored.term_values(term)
     return rows
 
 

@@ -1,6 +1,8 @@
 """Apply a frozen signature to a cohort. Nothing is refitted, and no missing gene is filled in."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from vesica.matrix import Matrix
 from vesica.vocabulary import GENE_CENTRED_UNITS, LOG2_CPM, LOG2_TPM
 from vesica_plugins.methods.survival.arrays import Floats
 
-from .signature import Signature, Term
+from .signature import AnyTerm, Signature, Term
+from .terms import Covariate, Trees
 
 # Fewer patients than this give z-scores that say more about the batch than about the patient.
 FEWEST_TO_SCALE = 10
@@ -21,8 +24,17 @@ class Scored:
     signature: Signature
     values: Floats  # per patient; NaN where one of the genes has no value
     genes: Matrix
-    terms: list[Term]  # those that were used
-    missing: list[str]
+    terms: list[AnyTerm]  # those that were used
+    missing: list[str]  # genes and covariates
+    covariates: Mapping[Covariate, Floats] = field(default_factory=dict)
+
+    def term_values(self, term: AnyTerm) -> Floats:
+        """What the term's weight multiplies."""
+        if isinstance(term, Covariate):
+            return self.covariates[term]
+        if isinstance(term, Trees):
+            return term.values(self.genes.rows(term.genes).values)
+        return _gene_values(self.signature, term, self.genes)
 
     @property
     def variant(self) -> str:
@@ -30,11 +42,19 @@ class Scored:
 
 
 def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False) -> Scored:
-    """With `partial`, terms whose genes the cohort lacks are left out."""
+    """With `partial`, terms whose genes or covariates the cohort lacks are left out."""
     _check_unit(signature, cohort)
     genes = _usable_genes(signature, cohort)
-    missing = [gene for gene in signature.weighted_genes if gene not in genes.row_of]
-    terms = [t for t in signature.terms if not (t.weight and set(t.genes) & set(missing))]
+    covariates = _recorded_covariates(signature, cohort)
+    missing = [*dict.fromkeys(t.covariate for t in signature.covariates if t not in covariates)]
+    missing += [gene for gene in signature.weighted_genes if gene not in genes.row_of]
+
+    def is_usable(term: AnyTerm) -> bool:
+        if isinstance(term, Covariate):
+            return term in covariates
+        return not term.weight or all(gene in genes.row_of for gene in term.genes)
+
+    terms = list(filter(is_usable, signature.terms))
     if missing and not (partial and any(term.weight for term in terms)):
         named = ", ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")
         way_out = f"--partial scores {len(terms)} of its {len(signature.terms)} terms"
@@ -44,16 +64,28 @@ def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False)
             way_out += ", and `vesica load reference` would match older gene symbols"
         raise NotApplicableError(f"{cohort.name} lacks {named} of {signature.name}: {way_out}.")
     values = np.zeros(len(cohort))
+    scored = Scored(signature, values, genes, terms, missing, covariates)
     for term in terms:
         if term.weight:
-            values += term.weight * term_values(signature, term, genes)
+            values += term.weight * scored.term_values(term)
     # Sums of different pairs' weights that are equal on paper must tie here too.
-    values = values.round(12) if signature.kind == "pairs" else values
-    return Scored(signature, values, genes, terms, missing)
+    if signature.has_pairs:
+        values.round(12, out=values)
+    return scored
 
 
-def term_values(signature: Signature, term: Term, genes: Matrix) -> Floats:
-    """What the term's weight multiplies."""
+def _recorded_covariates(signature: Signature, cohort: Cohort) -> dict[Covariate, Floats]:
+    """Those that some patient has, as a number or a class as in training."""
+    found = {}
+    for term in signature.covariates:
+        with suppress(NotApplicableError):
+            recorded = cohort.variable(term.variable)
+            if recorded.count() and recorded.dtype.is_numeric() == (term.levels is None):
+                found[term] = term.values(recorded)
+    return found
+
+
+def _gene_values(signature: Signature, term: Term, genes: Matrix) -> Floats:
     values = genes.values[genes.row_of[term.gene]].astype(np.float64)
     if term.other is not None:
         return np.heaviside(values - genes.values[genes.row_of[term.other]], 0.0)
@@ -78,7 +110,7 @@ def _usable_genes(signature: Signature, cohort: Cohort) -> Matrix:
 
 def _check_unit(signature: Signature, cohort: Cohort) -> None:
     unit = cohort.layer().unit
-    if signature.kind == "pairs" and unit in GENE_CENTRED_UNITS:
+    if signature.has_pairs and unit in GENE_CENTRED_UNITS:
         raise NotApplicableError(
             f"{cohort.name} holds {unit} values, in which two genes cannot be compared within a"
             f" sample: {signature.name} needs the expression before it was centred."

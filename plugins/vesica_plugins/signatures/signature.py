@@ -1,5 +1,6 @@
 """A signature is frozen data: terms, transform, cut-off, baseline hazard and where it was built."""
 
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -11,12 +12,10 @@ from vesica.library import Library
 from vesica.models import FrozenModel
 from vesica.vocabulary import Endpoint
 
-KINDS = ("linear", "pairs")
+from .terms import Covariate, Frozen, Trees
+
+KINDS = ("linear", "pairs", "composite")
 Transform = Literal["none", "cohort-z", "training-z"]
-
-
-class Frozen(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Term(Frozen):
@@ -36,6 +35,9 @@ class Term(Frozen):
     @property
     def label(self) -> str:
         return " > ".join(self.genes)
+
+
+AnyTerm = Term | Trees | Covariate
 
 
 class Cutoff(Frozen):
@@ -110,8 +112,9 @@ class Signature(Frozen):
     format_version: Literal[1] = 1
     name: str
     title: str
-    kind: Literal["linear", "pairs"]
-    terms: tuple[Term, ...]
+    # A composite may mix genes, pairs, trees and clinical covariates.
+    kind: Literal["linear", "pairs", "composite"]
+    terms: tuple[AnyTerm, ...]
     transform: Transform = "none"
     unit: str | None = None  # of the expression that it was built on
     endpoint: Endpoint | None = None
@@ -123,11 +126,11 @@ class Signature(Frozen):
 
     @pydantic.model_validator(mode="after")
     def _terms_fit_the_kind(self) -> Self:
-        if any((term.other is not None) != (self.kind == "pairs") for term in self.terms):
+        if self.kind not in ("composite", kind_of(self.terms)) and self.terms:
             raise ValueError(f"its terms are not all of the kind {self.kind}")
-        if self.kind == "pairs" and self.transform != "none":
-            raise ValueError("gene pairs cannot be z-scored")
-        if self.transform == "training-z" and any(None in (t.mean, t.sd) for t in self.terms):
+        if self.kind != "linear" and self.transform != "none":
+            raise ValueError("gene pairs and composites cannot be z-scored")
+        if self.transform == "training-z" and any(None in (t.mean, t.sd) for t in self.gene_terms):
             raise ValueError("each gene needs its training mean and sd")
         if self.reference and (
             len(self.reference.term_means) != len(self.terms)
@@ -141,14 +144,31 @@ class Signature(Frozen):
         return list(dict.fromkeys(gene for term in self.terms for gene in term.genes))
 
     @property
+    def gene_terms(self) -> list[Term]:
+        """Its single genes and pairs."""
+        return [term for term in self.terms if isinstance(term, Term)]
+
+    @property
+    def covariates(self) -> list[Covariate]:
+        return [term for term in self.terms if isinstance(term, Covariate)]
+
+    @property
+    def has_pairs(self) -> bool:
+        return any(term.other for term in self.gene_terms)
+
+    @property
     def weighted_genes(self) -> list[str]:
         return list(dict.fromkeys(g for term in self.terms if term.weight for g in term.genes))
 
     @property
     def formula(self) -> str:
-        shape = "[{}]" if self.kind == "pairs" else "{}" if self.transform == "none" else "z({})"
+        def shaped(term: AnyTerm) -> str:
+            if isinstance(term, Term) and term.other:
+                return f"[{term.label}]"
+            return term.label if self.transform == "none" else f"z({term.label})"
+
         parts = (
-            f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.6g} × {shape.format(term.label)}"
+            f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.6g} × {shaped(term)}"
             for term in self.terms
         )
         return " ".join(parts).removeprefix("+ ") or "0"
@@ -172,6 +192,13 @@ class Signature(Frozen):
                 f"The signature {model.name} cannot be read ({place}{first['msg']}):"
                 " export it again, with this version of vesica."
             ) from None
+
+
+def kind_of(terms: Sequence[AnyTerm]) -> Literal["linear", "pairs", "composite"]:
+    if all(isinstance(term, Term) and term.other is None for term in terms):
+        return "linear"
+    is_paired = all(isinstance(term, Term) and term.other is not None for term in terms)
+    return "pairs" if is_paired else "composite"
 
 
 def find_signature(library: Library, name: str) -> Signature | None:

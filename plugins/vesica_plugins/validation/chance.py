@@ -11,7 +11,6 @@ from vesica_plugins.methods.survival.arrays import Bools, Floats
 from vesica_plugins.methods.survival.concordance import harrell_c, harrell_c_many
 from vesica_plugins.methods.survival.random_signatures import Features
 from vesica_plugins.methods.survival.risk_sets import RiskSets
-from vesica_plugins.signatures.scoring import term_values
 from vesica_plugins.signatures.training import training_cohort
 
 from .clinic import SEEN_PATIENTS
@@ -44,6 +43,8 @@ def random_scores(subject: Subject, patients: Analysed, options: Options) -> Ran
     """The random signatures' scores in these patients, or why there are none."""
     if subject.has_seen_patients:
         return SEEN_PATIENTS
+    if subject.kind == "composite":
+        return "it is no plain sum of genes or pairs, so there are no random signatures of its kind"
     if subject.kind in ("score", "grouping"):
         return "it is not made of genes, so there are no random signatures of its kind"
     random, spreads = np.random.default_rng(options.seed), _term_spreads(subject, patients)
@@ -80,7 +81,7 @@ def _term_spreads(subject: Subject, patients: Analysed) -> Floats:
     weights = np.array([term.weight for term in terms])
     if subject.kind == "pairs":
         return weights
-    values = (term_values(scored.signature, term, scored.genes)[patients.rows] for term in terms)
+    values = (scored.term_values(term)[patients.rows] for term in terms)
     return weights * [column.std() for column in values]
 
 

@@ -30,7 +30,7 @@ class Subject:
     """A number for each patient of the cohort; NaN is missing. A grouping's is its level's."""
 
     name: str
-    kind: Literal["linear", "pairs", "gene", "score", "grouping"]
+    kind: Literal["linear", "pairs", "composite", "gene", "score", "grouping"]
     values: Floats
     training: Training | None
     role: Role

@@ -18,6 +18,7 @@ from vesica.store.models import write_model
 if TYPE_CHECKING:
     import pandas as pd
 
+    from vesica.api.discover import Discovered
     from vesica.api.loading import Load
     from vesica.api.prediction import Reading
     from vesica.api.report import Report
@@ -70,6 +71,14 @@ class Warehouse(Runner):
         from vesica.api.validation import validate
 
         return validate(self, signature, cohorts, endpoints, **flags)
+
+    def discover(
+        self, cohorts: Sequence[str], holdouts: Sequence[str] = (), **flags: Any
+    ) -> "Discovered":
+        """As `vesica discover` does it, with its flags as keywords. `platform` is --for."""
+        from vesica.api.discover import discover
+
+        return discover(self, cohorts, holdouts, **flags)
 
     def predict(
         self,

@@ -1,0 +1,1 @@
+"""Discovery: learners compared by nested cross-validation, and the winner frozen."""

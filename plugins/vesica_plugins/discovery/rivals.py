@@ -1,0 +1,47 @@
+"""The papers' recipes, rerun in the same outer folds."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from vesica.cohort import Cohort
+from vesica.errors import NotApplicableError
+from vesica.progress import track
+from vesica.vocabulary import Endpoint
+from vesica_plugins.methods.survival.concordance import Concordance
+from vesica_plugins.recipes.honest import _without
+from vesica_plugins.recipes.replay import Replay, bare
+from vesica_plugins.studies import immune_pairs, lncrna_pairs, pyroptosis
+
+from .nested import Split
+
+Paper = Literal["pyroptosis", "immune-pairs", "lncrna-pairs"]
+
+
+def rerun(
+    paper: Paper, whole: Cohort, used: Cohort, splits: Sequence[Split], endpoint: Endpoint
+) -> list[Concordance]:
+    """`used` holds the splits' patients. A fold in which it finds no model has a C of 0.5."""
+    recipe, whole, measured = _recipe(paper, endpoint), bare(whole), []
+    used = bare(used)
+    recipe(whole)  # What it cannot do with everyone is a mistake, and no empty model.
+    for split in track(splits, f"Rerunning the recipe of {paper}", len(splits)):
+        test = used.take(split.test)
+        try:
+            predict = recipe(_without(whole, test.patients))
+        except NotApplicableError:
+            predict = None
+        measured.append(split.concordance(predict(test) if predict else np.zeros(len(test))))
+    return measured
+
+
+def _recipe(paper: Paper, endpoint: Endpoint) -> Replay:
+    if paper == "pyroptosis":
+        calls = pyroptosis.recipe(pyroptosis.Options.model_validate({"endpoint": endpoint}))
+    elif paper == "immune-pairs":
+        calls = immune_pairs.recipe(immune_pairs.Options.model_validate({"endpoint": endpoint}))
+    else:
+        options = lncrna_pairs.Options.model_validate({"endpoint": endpoint})
+        calls = lncrna_pairs.recipe(options, options.resampled_repeats)
+    return Replay(list(calls.values()))
