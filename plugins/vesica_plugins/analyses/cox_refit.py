@@ -19,6 +19,7 @@ from vesica_plugins.selection.figures import forest
 from vesica_plugins.selection.freezing import ModelOptions, frozen_models
 from vesica_plugins.selection.hazards import FEATURE_HAZARDS, hazard_rows
 from vesica_plugins.selection.lists import LIST_TABLES, Name, list_tables, named
+from vesica_plugins.validation.settings import settings_of
 
 EVENTS_PER_TERM = 10
 
@@ -42,10 +43,11 @@ def cox_refit(cohort: Cohort, options: Options) -> Result:
             f"{len(found):,} terms cannot be fitted to {event.sum()} events without a penalty:"
             " use `lasso`, or fewer terms."
         )
-    alone, coefficients, errors = cox_screen(found.values, days, event), np.empty(0), np.empty(0)
+    strata, coefficients, errors = settings_of(found.cohort), np.empty(0), np.empty(0)
+    alone = cox_screen(found.values, days, event, strata)
     univariable = hazard_rows(found.features, alone.log_hr, alone.se)
     while len(found):
-        fit = fit_cox(found.values.T, days, event)
+        fit = fit_cox(found.values.T, days, event, strata)
         if (estimable := np.isfinite(fit.coef)).all():
             coefficients, errors = fit.coef, fit.se
             break

@@ -1,7 +1,7 @@
 """Pair a list's genes, and keep the pairs that vary and are tied to an endpoint.
 
 A pair is 1 where its first gene, by the alphabet, is strictly higher. Each pair that varies gets a
-Cox model with Efron's ties. Pairs are streamed, so millions of them need no memory.
+Cox model with Efron's ties, within settings. Pairs are streamed, so millions need no memory.
 """
 
 from collections.abc import Iterator
@@ -31,6 +31,7 @@ from vesica_plugins.selection.lists import (
     list_tables,
     named,
 )
+from vesica_plugins.validation.settings import settings_of
 
 MOST_GENES = 6000
 
@@ -65,7 +66,14 @@ def gene_pairs(cohort: Cohort, options: Options) -> Result:
     order = np.argsort([feature.gene for feature in genes.features])
     names = [genes.features[row].gene for row in order]
     days, event, _ = genes.cohort.outcome(options.endpoint)
-    screen = screen_pairs(genes.values[order], days, event, options.min_share, options.max_p)
+    screen = screen_pairs(
+        genes.values[order],
+        days,
+        event,
+        options.min_share,
+        options.max_p,
+        settings_of(genes.cohort),
+    )
     kept = [Feature(names[a], names[b]) for a, b in zip(screen.first, screen.second, strict=True)]
     stages = genes.stages | {
         "pairs": screen.possible,

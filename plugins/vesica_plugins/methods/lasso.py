@@ -6,13 +6,14 @@ and a fold's deviance as what its patients add to that of the whole, per death.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from vesica_plugins.methods.lasso_solver import Floats, Indices, solve
+from vesica_plugins.methods.places import follow_up_places
 
 Rule = Literal["min", "1se"]
 
@@ -50,24 +51,27 @@ class Lasso:
     """Penalised Cox models of one data set, fitted only as far along the path as is asked for.
 
     `features` is features by patients, with no missing value. `alpha` is the share of the penalty
-    on absolute values: 1 is the LASSO.
+    on absolute values: 1 is the LASSO. Patients are compared within their `strata`.
     """
 
     features: NDArray[np.floating]
     days: NDArray[np.floating]
     event: NDArray[np.bool_]
     alpha: float = 1.0
+    strata: ArrayLike | None = None
     penalties: Floats = field(init=False)
 
     def __post_init__(self) -> None:
-        self._order = np.argsort(-self.days, kind="stable")
+        place = follow_up_places(self.days, self.strata)
+        self._order = np.argsort(place, kind="stable")
+        place, n = place[self._order], len(place)
+        self._bounds = np.searchsorted(place, np.arange(place[-1] // n + 2) * n)
+        self._last_tied = np.searchsorted(place, place, side="right") - 1
         x = np.ascontiguousarray(self.features[:, self._order], dtype=np.float64)
         spread = np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), np.inf)
         self._x = (x - x.mean(axis=1, keepdims=True)) / spread[:, None]
         self._spread, self._squares = spread, self._x**2
         self._event = self.event[self._order].astype(np.float64)
-        backwards = -self.days[self._order]
-        self._last_tied = np.searchsorted(backwards, backwards, side="right") - 1
 
         everyone = np.ones((1, len(self.days)))
         largest = np.abs(self._null_gradients(everyone)).max() / len(self.days) / self.alpha
@@ -90,8 +94,8 @@ class Lasso:
         means, errors = [], []
         for _, predictors in self._walk(weights, FOLD_TOLERANCE):
             risks = np.exp(predictors)
-            whole = predictors[:, dead] - np.log(risks.cumsum(axis=1)[:, ends])
-            at_risk = np.maximum((risks * weights).cumsum(axis=1)[:, ends], 1e-300)
+            whole = predictors[:, dead] - np.log(self._running(risks)[:, ends])
+            at_risk = np.maximum(self._running(risks * weights)[:, ends], 1e-300)
             part = trained * (predictors[:, dead] - np.log(at_risk))
             rows = 2 * ((part - whole).sum(axis=1) - saturated) / held_out
             means.append(rows @ shares)
@@ -107,6 +111,13 @@ class Lasso:
         is_high = means[last] > means[lowest] + ERRORS_ABOVE * errors[lowest]
         return bool(is_high or self.penalties[last] <= PENALTY_SHARE * self.penalties[lowest])
 
+    def _running(self, values: Floats, step: int = 1) -> Floats:
+        """Each row's running sums within each stratum; with a step of -1, from its end."""
+        sums = np.empty_like(values)
+        for start, end in pairwise(self._bounds):
+            values[:, start:end][:, ::step].cumsum(axis=1, out=sums[:, start:end][:, ::step])
+        return sums
+
     def _deaths(self, weights: Floats) -> Floats:
         n = len(self._event)
         return np.array([np.bincount(self._last_tied, row * self._event, n) for row in weights])
@@ -117,8 +128,8 @@ class Lasso:
         return -(deaths * np.log(np.maximum(deaths, 1))).sum(axis=1)
 
     def _null_gradients(self, weights: Floats) -> Floats:
-        jumps = self._deaths(weights) / np.maximum(weights.cumsum(axis=1), 1)
-        hazards = jumps[:, ::-1].cumsum(axis=1)[:, ::-1]
+        jumps = self._deaths(weights) / np.maximum(self._running(weights), 1)
+        hazards = self._running(jumps, step=-1)
         return (weights * (self._event - hazards)) @ self._x.T
 
     def _walk(self, weights: Floats, tolerance: float) -> Iterator[tuple[Floats, Floats]]:
@@ -134,7 +145,7 @@ class Lasso:
         for penalty in self.penalties:
             fits = zip(weights, died, deaths, penalty * l1, penalty * l2, strict=True)
             for fit, *state in zip(fits, betas, predictors, gradients, strict=True):
-                if not solve(self._x, *fit, slack, *state):
+                if not solve(self._x, self._bounds, *fit, slack, *state):
                     return
             yield betas, predictors
 

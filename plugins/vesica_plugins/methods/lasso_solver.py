@@ -1,6 +1,7 @@
 """The kernel behind `lasso`: proximal Newton steps on the Cox likelihood, with Breslow's ties.
 
 Features are rows. Patients are columns, longest follow-up first, so that a risk set is a prefix.
+With strata that holds within each, and `bounds` says where each begins and the last ends.
 A fit leaves patients out by a weight of 0, so that every fold reads the same matrix.
 """
 
@@ -23,37 +24,40 @@ STALE_DRIFT = 0.5
 
 @_kernel
 def _residuals(
-    predictor: Floats, weight: Floats, died: Floats, deaths: Floats, work: Floats
+    predictor: Floats, weight: Floats, died: Floats, deaths: Floats, bounds: Indices, work: Floats
 ) -> None:
     """Fill `work` with each patient's risk, risk set's total, hazard and martingale residual."""
-    total, top = 1e-300, predictor[0]
+    top = predictor[0]
     for i in range(len(predictor)):
         top = max(top, predictor[i])
-    for i in range(len(predictor)):
-        work[0, i] = weight[i] * np.exp(predictor[i] - top)
-        total += work[0, i]
-        work[1, i] = total
-    hazard = 0.0
-    for i in range(len(predictor) - 1, -1, -1):
-        hazard += deaths[i] / work[1, i]
-        work[2, i] = hazard
-        work[3, i] = died[i] - work[0, i] * hazard
+    for s in range(len(bounds) - 1):
+        total, hazard = 1e-300, 0.0
+        for i in range(bounds[s], bounds[s + 1]):
+            work[0, i] = weight[i] * np.exp(predictor[i] - top)
+            total += work[0, i]
+            work[1, i] = total
+        for i in range(bounds[s + 1] - 1, bounds[s] - 1, -1):
+            hazard += deaths[i] / work[1, i]
+            work[2, i] = hazard
+            work[3, i] = died[i] - work[0, i] * hazard
 
 
 @_kernel
-def _curvature(x: Floats, working: Indices, work: Floats) -> Floats:
+def _curvature(x: Floats, working: Indices, bounds: Indices, work: Floats) -> Floats:
     """The exact Hessian. Nested risk sets make it one Gram matrix, by Welford's recurrence."""
     n = x.shape[1]
     root, inverse = np.zeros(n), np.zeros(n)
-    for i in range(1, n):
-        inverse[i] = 1.0 / work[1, i - 1]
-        root[i] = np.sqrt(work[0, i] * work[2, i] * work[1, i - 1] / work[1, i])
+    carried = np.zeros(n)  # 0 where a stratum begins
+    for s in range(len(bounds) - 1):
+        for i in range(bounds[s] + 1, bounds[s + 1]):
+            carried[i], inverse[i] = 1.0, 1.0 / work[1, i - 1]
+            root[i] = np.sqrt(work[0, i] * work[2, i] * work[1, i - 1] / work[1, i])
     deviations = np.empty((len(working), n))
     for a in range(len(working)):
         j, running = working[a], 0.0
         for i in range(n):
             deviations[a, i] = root[i] * (x[j, i] - running * inverse[i])
-            running += work[0, i] * x[j, i]
+            running = carried[i] * running + work[0, i] * x[j, i]
     return np.dot(deviations, deviations.T)
 
 
@@ -134,6 +138,7 @@ def _admit(
 @_kernel
 def solve(
     x: Floats,
+    bounds: Indices,
     weight: Floats,
     died: Floats,
     deaths: Floats,
@@ -155,9 +160,9 @@ def solve(
         if size < 0:
             return True
         if steps == 0:
-            _residuals(predictor, weight, died, deaths, work)
+            _residuals(predictor, weight, died, deaths, bounds, work)
         working, slope = listed[:size], np.empty(size)
-        hessian, drift = _curvature(x, working, work), 0.0
+        hessian, drift = _curvature(x, working, bounds, work), 0.0
         while drift < STALE_DRIFT and steps < MAX_STEPS:
             steps += 1
             worst = 0.0
@@ -172,6 +177,6 @@ def solve(
             goal = max(0.5 * tolerance, 0.01 * worst)
             step = _direction(hessian, slope, working, beta, l1, l2, goal)
             drift += _move(x, working, step, beta, predictor)
-            _residuals(predictor, weight, died, deaths, work)
+            _residuals(predictor, weight, died, deaths, bounds, work)
         np.dot(x, work[3], gradient)
     return False

@@ -5,7 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from vesica_plugins.methods.places import follow_up_places
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -80,23 +82,26 @@ def _screen_gene(
         deaths = 0
         for e in range(len(gone)):
             start, own, end = risk_sets[e, 0], risk_sets[e, 1], risk_sets[e, 2]
+            first = risk_sets[e, 3]
             deaths += higher[own + 1] - higher[own]
-            ones[e] = higher[end] - gone[e] * (higher[end] - higher[start])
-            zeros[e] = end - gone[e] * (end - start) - ones[e]
+            ones[e] = higher[end] - higher[first] - gone[e] * (higher[end] - higher[start])
+            zeros[e] = end - first - gone[e] * (end - start) - ones[e]
         out[found, 0], out[found, 1] = other, count / patients
         out[found, 2], out[found, 3] = _fit(ones, zeros, float(deaths))
         found += 1
     return found
 
 
-def _risk_sets(days: Floats, event: NDArray[np.bool_]) -> tuple[Indices, Indices, Floats]:
-    """The patients' order; each death's place, between the bounds of its ties; Efron's shares."""
-    order = np.lexsort((event, -days))
+def _risk_sets(place: Indices, event: NDArray[np.bool_]) -> tuple[Indices, Indices, Floats]:
+    """The patients' order; each death's place, its ties' bounds and its stratum's start; and
+    Efron's shares."""
+    order = np.lexsort((event, place))
     own = np.flatnonzero(event[order])
-    times = -days[order][own]
+    times = place[order][own]
+    first = np.searchsorted(place[order], times - times % len(place))
     start = own[np.searchsorted(times, times, side="left")]
     end = own[np.searchsorted(times, times, side="right") - 1] + 1
-    return order, np.column_stack([start, own, end]), (own - start) / (end - start)
+    return order, np.column_stack([start, own, end, first]), (own - start) / (end - start)
 
 
 def screen_pairs(
@@ -105,12 +110,13 @@ def screen_pairs(
     event: NDArray[np.bool_],
     min_share: float,
     max_p: float,
+    strata: ArrayLike | None = None,
 ) -> PairScreen:
     """Pairs that are 1, and 0, in at least `min_share` of patients, with a Wald p below `max_p`.
 
     `values` is genes by patients, with no missing value. Only one gene's pairs are held at a time.
     """
-    order, risk_sets, gone = _risk_sets(days, event)
+    order, risk_sets, gone = _risk_sets(follow_up_places(days, strata), event)
     ordered = np.ascontiguousarray(values[:, order], dtype=np.float32)
     fewest = max(1, int(np.ceil(min_share * len(days) - 1e-9)))
     critical = -NormalDist().inv_cdf(max_p / 2)

@@ -82,7 +82,9 @@ def find_list(cohort: Cohort, name: str) -> list[Feature]:
     if (kept := _kept_by_a_step(cohort, name)) is not None:
         return kept
     if name in library.models and "terms" in (document := library.models[name].document):
-        return [Feature(term["gene"], term.get("other")) for term in document["terms"]]
+        return [
+            Feature(term["gene"], term.get("other")) for term in document["terms"] if "gene" in term
+        ]
     raise NotApplicableError(
         f"{name!r} is no loaded collection of gene sets{similar(name, library.resources)}, no"
         f" signature and no list made in {cohort.name}: `vesica load reference` loads gene sets."

@@ -22,6 +22,7 @@ from vesica_plugins.methods.stratified_folds import stratified_folds
 from vesica_plugins.selection.candidates import read_candidates
 from vesica_plugins.selection.freezing import ModelOptions, frozen_models
 from vesica_plugins.selection.lists import LIST_TABLES, Name, feature_rows, list_tables, named
+from vesica_plugins.validation.settings import settings_of
 
 from .report import figures
 from .tables import LASSO_CURVES, LASSO_FREQUENCIES, LASSO_PATHS
@@ -62,7 +63,7 @@ def lasso(cohort: Cohort, options: Options) -> Result:
         )
     rng = np.random.default_rng(options.seed)
     folds = [stratified_folds(event, options.folds, rng) for _ in range(options.repeats)]
-    model = Lasso(found.values, days, event, options.alpha)
+    model = Lasso(found.values, days, event, options.alpha, settings_of(found.cohort))
     curve = model.cross_validate(folds[0], options.whole_path)
     steps = np.array([curve.best(options.rule), *_repeat(model, folds[1:], options)])
     path = model.path(max(len(curve.se), steps.max() + 1))
