@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from vesica.errors import VesicaError
+from vesica.runner import Runner, WorkflowSteps
+from vesica.store.stored_layer import MatrixCache
 from vesica_plugins import studies
 from vesica_plugins.recipes.claims import CLAIMS, Paper
 from vesica_plugins.recipes.rule import is_reproduced
@@ -39,6 +42,14 @@ kind = "auc"
 step = "{0}"
 query = "select estimate, n from validation where metric = 'c_index'"
 stated = [["on a part", "> 0.5", "gene"], ["after a skipped step", 0.7, "later"]]
+
+[[claims]]
+part = "data"
+cohort = "absent"
+kind = "patients"
+step = "gene"
+query = "select n from validation where metric = 'c_index'"
+stated = [["counted on a part", 500]]
 """
 
 
@@ -46,6 +57,7 @@ class Options(StudyOptions):
     name: Name = "simulated"
     train: str = "demo-tcga"
     max_p: float = 0.05
+    endpoint: str = "os"
 
 
 def claims(warehouse, folder, **options):
@@ -69,6 +81,7 @@ def test_each_claim_gets_its_verdict_and_its_reason(demo_warehouse, tmp_path):
         "no such row": "not testable",
         "on a part": "reproduced",
         "after a skipped step": "not testable",
+        "counted on a part": "not testable",
     }
     assert found["overstated"]["our_value"] == 150
     assert "other direction" in found["protective"]["reason"]
@@ -79,6 +92,29 @@ def test_each_claim_gets_its_verdict_and_its_reason(demo_warehouse, tmp_path):
     changed = claims(demo_warehouse, tmp_path, max_p=0.01, seed=5)
     assert changed["harmful"]["reason"] == "Not the paper's recipe: --max-p changed."
     assert changed["on a part"]["verdict"] == "reproduced"
+    changed = claims(demo_warehouse, tmp_path, endpoint="dss", train="demo-geo-b")
+    assert changed["harmful"]["reason"] == "Not the paper's recipe: --train, --endpoint changed."
+    assert changed["on a part"]["reason"] == "Not the paper's recipe: --endpoint changed."
+    assert changed["as stated"]["verdict"] == "reproduced"
+
+
+def test_a_changed_study_replaces_the_papers_own_only_by_name(demo_warehouse, tmp_path):
+    (path := tmp_path / "paper.toml").write_text(PAPER)
+
+    def run(where=None, **options):
+        steps = WorkflowSteps(demo_warehouse.db, MatrixCache(), [], where)
+        study = Study(steps, Options(**options), path)
+        study.step("filter", "cox-filter", "demo-tcga", gene=["ECM1"])
+        Runner(demo_warehouse.db).store("study:simulated", "demo-tcga", study.result())
+
+    run(max_p=0.01)
+    run(max_p=0.02)
+    run()
+    run(seed=1)
+    for change in ({"max_p": 0.01}, {"train": "demo-geo-a"}, {"where": "sex = 'male'"}):
+        with pytest.raises(VesicaError, match="would replace the stored simulated"):
+            run(**change)
+    run(max_p=0.01, name="simulated")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A study whose paper builds a risk score: rebuild it, test both models, and explain one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import polars as pl
 from vesica.analysis import Step
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
-from vesica.vocabulary import Endpoint
+from vesica.vocabulary import GENE_CENTRED_UNITS, Endpoint
 from vesica_plugins.recipes.honest import Resampling
 from vesica_plugins.recipes.replay import Call
 from vesica_plugins.recipes.study import Study, StudyOptions
@@ -24,6 +25,7 @@ from vesica_plugins.validation.options import Options as ValidationOptions
 SHORT_HORIZONS = ["10m", "20m"]
 # The share of a signature's genes below which a partial score says nothing of a claim.
 FEWEST_FOUND = 0.8
+FEWEST_TO_MERGE = 1000
 # The two-way splits of the papers' tables.
 CONDITIONS = {
     "stage-3-4": "stage in ('III', 'IV')",
@@ -112,9 +114,20 @@ class SignatureStudy(Study):
         as_published = self._validate("published", published, own, options)
         rebuilt = self._validate("rebuilt", self.rebuilt, built, options)
         cohorts = [name for name in as_published if name == train or name in self.paper.cohorts]
-        if as_published[train] and not self.options.departures():
+        if as_published[train] and set(self.options.departures()) <= {"--train"}:
             return [Scored(self, published, name, as_published[name]) for name in cohorts]
         return [Scored(self, self.rebuilt, name, rebuilt[name], "rebuilt: ") for name in cohorts]
+
+    def merged_picture(self, groups: str) -> Step:
+        """ComBat, without centred values or small panels, which would leave no gene in common."""
+        wide, train = [], self.options.train
+        for name in self.others():
+            with suppress(NotApplicableError):
+                layer = self.steps.library.cohort(name).layer()
+                if len(layer.features) >= FEWEST_TO_MERGE and layer.unit not in GENE_CENTRED_UNITS:
+                    wide.append(name)
+        options = {"groups": groups, "name": f"{self.options.name}-merged"}
+        return self.step("merged picture", "merge", [train, *wide], **options)
 
     def _validate(self, label: str, name: str, built: Step, options: Any) -> dict[str, Step]:
         endpoint, cohorts = self.options.endpoint, [self.options.train, *self.others()]

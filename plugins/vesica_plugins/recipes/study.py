@@ -13,7 +13,7 @@ from pydantic import StringConstraints
 
 from vesica import variants
 from vesica.analysis import BaseOptions, Result, Step, Steps
-from vesica.errors import NotApplicableError
+from vesica.errors import NotApplicableError, VesicaError
 from vesica.library import Library
 from vesica.tables import Table, integer, text
 from vesica_plugins.recipes.claims import (
@@ -36,6 +36,7 @@ STUDY_STEPS = Table(
     analysis=text("The analysis that it runs."),
     step_run_id=integer("The step's own run; NULL where it was skipped."),
     skipped=text("Why the step was skipped."),
+    changed=text("The flags by which the study is not the paper's recipe; empty where it is."),
 )
 STUDY_NOTES = Table(
     "study_notes",
@@ -48,6 +49,8 @@ STUDY_TABLES = (CLAIMS, STUDY_STEPS, STUDY_NOTES)
 
 # With fewer than this share of the paper's patients, a cohort is named as a part.
 WHOLE = 0.9
+# These change who or what is measured, so that not even the paper's own model is tested as it was.
+OF_THE_DATA = frozenset({"--endpoint", "--patients", "--layer"})
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_.-]{0,40}$")]
 
@@ -57,7 +60,7 @@ class StudyOptions(BaseOptions):
 
     # Options that leave the recipe as the paper's. Any other change makes it another study.
     NEUTRAL: ClassVar[frozenset[str]] = frozenset(
-        {"name", "train", "seed", "jobs", "honest_folds", "honest_repeats", "shuffles"}
+        {"name", "seed", "jobs", "honest_folds", "honest_repeats", "shuffles"}
     )
 
     name: Name
@@ -77,6 +80,21 @@ class Study:
     def __init__(self, steps: Steps, options: StudyOptions, paper: Path) -> None:
         self.steps, self.options, self.paper = steps, options, Paper.read(paper)
         self._done: dict[tuple[str, str], Step] = {}
+        self._spare_the_papers_own(options.departures())
+
+    def _spare_the_papers_own(self, flags: Sequence[str]) -> None:
+        """A changed study takes the place of the paper's only where --name asks for that."""
+        options, library = self.options, self.steps.library
+        train = type(options).model_fields["train"].default
+        if not flags or "name" in options.model_fields_set or train not in library.cohorts:
+            return
+        own = library.cohort(train).results(STUDY_STEPS, study=options.name, changed="", variant="")
+        if own["step_run_id"].count():
+            raise VesicaError(
+                f"With {', '.join(flags)} this is another study, and would replace the stored"
+                f" {options.name} and its model: give it its own --name, or --name {options.name}"
+                " to replace them."
+            )
 
     def others(self) -> list[str]:
         """The cohorts that the user named; else all that are as real as the training cohort."""
@@ -101,6 +119,12 @@ class Study:
             done = Step(analysis, None, skipped=missing[0].skipped)
         else:
             done = self.steps.attempt(analysis, cohort, **options)
+            # A --where on the whole study shows in its first run, which never freezes a model.
+            is_first = done and not any(step.run_id for step in self._done.values())
+            if is_first and variants.subset_in(done.variant) != variants.of_subset(
+                options.get("where")
+            ):
+                self._spare_the_papers_own(["--where"])
         for name in cohorts:
             self.record(label, name, done)
         return done
@@ -125,6 +149,7 @@ class Study:
                 "analysis": step.analysis,
                 "step_run_id": step.run_id,
                 "skipped": step.skipped,
+                "changed": ", ".join(self.options.departures()),
             }
             for (label, cohort), step in self._done.items()
             if step.analysis
@@ -166,12 +191,20 @@ class Study:
             found.get("same_direction", True),
         )
         row |= {"our_value": ours, "tested_on": self._part(claim, cohort, step, found.get("n"))}
-        if group.part == "rebuilt" and (flags := self.options.departures()):
+        if flags := self._departures_for(claim):
             return row | {"reason": f"Not the paper's recipe: {', '.join(flags)} changed."}
+        if claim.kind == "patients" and cohort != claim.cohort:
+            return row | {"reason": "A count of the whole cohort cannot be checked on a part."}
         held = is_reproduced(claim.kind, claim.relation, claim.paper_value, ours, same_direction)
         is_reversed = not held and ours < LEVELS.get(claim.kind, -inf) and same_direction is False
         reason = "The effect is in the other direction." if is_reversed else group.remark or None
         return row | {"verdict": REPRODUCED if held else DIFFERS, "reason": reason}
+
+    def _departures_for(self, claim: Claim) -> list[str]:
+        flags = self.options.departures()
+        if claim.group.part == "rebuilt":
+            return flags
+        return [flag for flag in flags if flag in OF_THE_DATA and claim.step != "cohort"]
 
     def _step_of(self, claim: Claim) -> tuple[str, Step]:
         """The step on the claim's cohort, or else on a part of it; and which of them that is."""

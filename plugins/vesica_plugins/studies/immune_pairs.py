@@ -13,15 +13,26 @@ from vesica_plugins.selection.freezing import CutoffRule
 
 CHECKPOINTS = ["PDCD1", "CD274", "CTLA4", "LAG3", "BTLA", "HAVCR2"]
 ESTIMATES = ["estimate:stromal", "estimate:immune", "estimate:purity"]
+# The paper does not give its six rivals, so those that come with vesica stand in.
+RIVALS = [
+    "immune-pairs-29",
+    "lncrna-pairs-15",
+    "pyroptosis-6",
+    "ferroptosis-6",
+    "anoikis-3",
+    "amino-acids-16",
+]
 
 
 class Options(SignatureOptions):
+    NEUTRAL = SignatureOptions.NEUTRAL | {"pathways", "rival"}
+
     name: Name = "immune-pairs"
     """The study's name, which begins the name of all that it makes."""
     genes: str = "immport"
     """The collection of gene sets whose genes are paired."""
     biotype: str = "protein_coding"
-    """Pair genes of this biotype, or with "" of any. Few platforms measure antibody segments."""
+    """Pair genes of this biotype, or with "" of any. Our filter, and not the paper's."""
     most_variable: int = Field(100, ge=0)
     """Pair only the most variable genes, a filter that the paper implies; 0 pairs them all."""
     min_share: float = Field(0.2, ge=0, le=0.5)
@@ -36,6 +47,8 @@ class Options(SignatureOptions):
     """The time of the ROC curve that gives Youden's point."""
     pathways: str = "kegg"
     """The gene sets for GSEA, beside GO."""
+    rival: list[str] = Field(default=RIVALS, min_length=1)
+    """A signature to compare with; repeat the flag for more."""
 
 
 def recipe(o: Options) -> dict[str, Call]:
@@ -64,6 +77,8 @@ def immune_pairs(steps: Steps, options: Options) -> Result:
     for scored in study.test("immune-pairs-30", built, roc="km"):
         _clinic(scored)
         _immunity(scored)
+        compared = {"signature": [scored.name, *options.rival], "endpoint": options.endpoint}
+        scored.step("rivals", "compare-roc", **compared, partial=bool(scored.validation.variant))
         if scored.is_training:
             gsea = {"groups": scored.name, "seed": options.seed}
             scored.step("GSEA, GO", "gsea", sets=["go-bp", "go-cc", "go-mf"], **gsea)
@@ -75,7 +90,7 @@ def _clinic(scored: Scored) -> None:
     age, stage, t, n = scored.split("over-69", "stage-3-4", "t3-4", "node-positive")
     scored.associate("clinic", [age, "sex", stage, t, n, "m_stage"])
     scored.step("Cox", "cox-model", term=[scored.name, age, "sex", stage, t, "m_stage", n])
-    for name in (age, stage, t) if scored.is_training else ():
+    for name in (age, stage, t):
         scored.survival_by(f"subgroups by {name}", name)
     if not scored.is_training:
         scored.associate("response", ["responder"])

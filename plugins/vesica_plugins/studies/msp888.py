@@ -39,8 +39,7 @@ TABLE_1 = {"uromol": "pfs", "gse5479": "rfs"}
 
 
 class Options(StudyOptions):
-    # Trained elsewhere, it is not the paper's classifier.
-    NEUTRAL: ClassVar[frozenset[str]] = (StudyOptions.NEUTRAL - {"train"}) | {"sets", "regulons"}
+    NEUTRAL: ClassVar[frozenset[str]] = StudyOptions.NEUTRAL | {"sets", "regulons"}
 
     name: Name = "msp888"
     """The name of the study, its classifier and its grouping."""

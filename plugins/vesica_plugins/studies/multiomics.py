@@ -20,6 +20,8 @@ from vesica_plugins.recipes.study import STUDY_TABLES, Name, Study, StudyOptions
 from ._subtypes import cohorts_with, endpoints_of, note_patients, on, picked
 
 STAGE_II_TO_IV = "setting = 'mibc' and (stage is null or stage not in ('0', 'I'))"
+# The paper's markers are those that its training cohort shares with these two.
+MARKER_COHORTS = ("gse48277", "gse48277-gpl14951")
 
 
 class Options(StudyOptions):
@@ -99,7 +101,11 @@ def multiomics(steps: Steps, options: Options) -> Result:
         note_patients(study, cohort, o.patients, o.name)
     classified = [cohort for cohort in others if study.done("subtypes", cohort)]
     pool = partial(on(study, [o.train, *classified], o.patients, clusters), groups=o.name)
-    pool("shared markers", "shared-markers")
+    if set(MARKER_COHORTS) <= set(classified):
+        theirs = on(study, [o.train, *MARKER_COHORTS], o.patients, clusters)
+        theirs("shared markers", "shared-markers", groups=o.name)
+    else:
+        pool("shared markers, in other cohorts", "shared-markers")
     pool("pooled", "compare-groups", reference="S1", trained_on=[o.train])
     scored = study.step("IHC score", "ihc-score", o.ihc)
     study.step("IHC by risk", "association", o.ihc, scored, of=["ihc"], against=["risk"])

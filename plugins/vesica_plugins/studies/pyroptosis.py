@@ -69,6 +69,7 @@ def pyroptosis(steps: Steps, options: Options) -> Result:
             scored.step(picture, picture, groups=scored.name, name=f"{scored.name}-{picture}")
         if scored.is_training:
             _explain_score(scored, f"{options.name}-subtype", cells)
+            study.merged_picture(scored.groups)
     return study.result()
 
 
