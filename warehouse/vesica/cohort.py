@@ -14,6 +14,7 @@ from vesica.errors import NotApplicableError
 from vesica.layer import Layer
 from vesica.library import Library, similar
 from vesica.matrix import Matrix
+from vesica.on_demand import NotReadError
 from vesica.tables import UNCLASSIFIED, Table
 from vesica.variables import Kind, VariableKey, as_levels, choose
 from vesica.vocabulary import CLINICAL_COLUMNS
@@ -30,6 +31,10 @@ class Outcome(NamedTuple):
 
 def _no_results(table: Table, equal_to: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(schema=table.schema)
+
+
+def _unsent_results(table: Table, equal_to: Mapping[str, Any]) -> pl.DataFrame:
+    raise NotReadError(f"{table.name} cannot be read on a worker")
 
 
 def _unnoted(**equal_to: str) -> None:
@@ -62,7 +67,7 @@ class Cohort:
         return self.patients.height
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "read_results": _no_results, "note_search": _unnoted}
+        return {**self.__dict__, "read_results": _unsent_results, "note_search": _unnoted}
 
     @property
     def samples(self) -> list[str]:

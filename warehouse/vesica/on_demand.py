@@ -7,6 +7,10 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
+class NotReadError(LookupError):
+    """Raised on a worker, which cannot reach the database."""
+
+
 class OnDemand(Mapping[Key, Value]):
     """This is how the runner learns what an analysis read, and reads nothing else.
 
@@ -47,4 +51,4 @@ class OnDemand(Mapping[Key, Value]):
 
 
 def _was_not_read(key: object) -> Any:
-    raise LookupError(f"{key!r} had not been read when the cohort was sent to a worker")
+    raise NotReadError(f"{key!r} had not been read when the cohort was sent to a worker")

@@ -12,12 +12,15 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from vesica.cli.worker_flags import with_worker_flags
 from vesica.errors import VesicaError
 
 COMMANDS = (
     *("demo", "load", "scores", "drop", "list", "validate", "run", "study"),
-    *("predict", "signature", "report", "sql", "build", "db", "doctor"),
+    *("discover", "predict", "signature", "report", "sql", "build", "db", "doctor"),
 )
+# Beside each analysis of `run` and `study`.
+_RESAMPLING = ("validate", "discover")
 
 
 class Commands(TyperGroup):
@@ -32,7 +35,7 @@ class Commands(TyperGroup):
         app.rich_markup_mode = None
         command = typer.main.get_command(app)
         command.name = cmd_name
-        return command
+        return with_worker_flags(command) if cmd_name in _RESAMPLING else command
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -60,10 +63,18 @@ def _for_the_user(error: Exception) -> str | None:
             f"Your database user may not do this ({error.diag.message_primary}): ask the"
             " warehouse's owner, who can make you a writer."
         )
-    if isinstance(error, psycopg.Error):
-        cause = error.diag.message_primary or str(error).partition("\n")[0]
-        return f"PostgreSQL says: {cause}. {error.diag.message_hint or ''}".strip()
-    return None
+    if not isinstance(error, psycopg.Error):
+        return None
+    cause = error.diag.message_primary or " ".join(str(error).partition("\n")[0].split())
+    if isinstance(error, psycopg.errors.DiskFull):
+        return f"The database's disk is full ({cause}): free some space, and run this again."
+    is_lost = error.sqlstate is None or error.sqlstate.startswith(("08", "57P"))
+    if isinstance(error, psycopg.OperationalError) and is_lost:
+        return (
+            f"The connection to the database was lost ({cause}), and nothing is stored by halves:"
+            " run this again, or see `vesica doctor`."
+        )
+    return f"PostgreSQL says: {cause}. {error.diag.message_hint or ''}".strip()
 
 
 app = typer.Typer(

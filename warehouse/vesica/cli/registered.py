@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from vesica.cli.worker_flags import with_worker_flags
 from vesica.errors import NotApplicableError, VesicaError
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def _command(name: str) -> Any:
     )
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(name, help=analysis.description)(callback)
-    return typer.main.get_command(app)
+    return with_worker_flags(typer.main.get_command(app))
 
 
 def _listed(values: list[str]) -> list[str]:
