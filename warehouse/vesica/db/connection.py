@@ -26,6 +26,8 @@ def open_connection(url: str | None = None) -> Connection:
     db = _connect_outside(url) if url else EmbeddedServer(settings.home()).connect()
     # Compiling a query costs more than any of these takes; a prepared plan ignores the cohort.
     db.execute(f"set search_path = {OWN_SCHEMA_FIRST}; set jit = off; set client_encoding = 'UTF8'")
+    # Else a client whose machine vanishes keeps the writers' turn for two hours.
+    db.execute("set tcp_keepalives_idle = 60; set tcp_keepalives_interval = 10")
     db.prepare_threshold = None
     return db
 

@@ -17,6 +17,12 @@ PROJECT = next(
     if folder.is_dir()
 )
 
+# It ends when its input does. If it outlived a killed command, it would race the next one's build.
+_DBT = """import os, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
+from dbt.cli.main import cli
+cli()"""
+
 
 def files() -> list[Path]:
     return sorted(path for path in PROJECT.rglob("*") if path.suffix in (".sql", ".yml", ".md"))
@@ -48,13 +54,15 @@ def invoke(db: Connection, arguments: list[str], target: Path) -> str:
         "DBT_USE_COLORS": "false",
         "DO_NOT_TRACK": "1",
     }
-    done = subprocess.run(
-        [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
+    watched, held = os.pipe()
+    try:
+        command = [sys.executable, "-P", "-c", _DBT, *arguments]
+        done = subprocess.run(
+            command, env=environment, stdin=watched, capture_output=True, text=True
+        )
+    finally:
+        os.close(watched)
+        os.close(held)
     lines = [line.partition("  ")[2].strip() for line in done.stdout.splitlines()]
     lines = [line for line in lines if line] or done.stderr.splitlines()
     if done.returncode:

@@ -1,6 +1,6 @@
 """Makes the tables that analyses declare: `history.x` holds every run, `results.x` the current."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from psycopg import sql
 
@@ -26,17 +26,30 @@ def existing_tables(db: Connection) -> dict[str, dict[str, str]]:
     return found
 
 
-def create_tables(db: Connection, tables: Iterable[Table]) -> None:
-    """In a short transaction of its own, so that no run holds a lock on a table's definition."""
-    declared = list(tables)
+def create_tables(
+    db: Connection, tables: Iterable[Table], on_refusal: Callable[[str], None] | None = None
+) -> None:
+    """In a short transaction of its own, so that no run holds a lock on a table's definition.
+
+    With `on_refusal`, a table that cannot be made is named to it, and the others are made.
+    """
     existing = existing_tables(db)
-    if not any(_missing_columns(table, existing.get(table.name, {})) for table in declared):
+    if not (changed := [t for t in tables if not _is_stored(t, existing.get(t.name, {}))]):
         return
     check_owner(db, "add a plugin's result tables, by `vesica build`")
     with writing(db):
         db.execute("set local lock_timeout = '60s'")
-        for table in declared:
-            _create(db, table, existing_tables(db).get(table.name, {}))
+        for table in changed:
+            try:
+                _create(db, table, existing_tables(db).get(table.name, {}))
+            except VesicaError as error:
+                if on_refusal is None:
+                    raise
+                on_refusal(str(error))
+
+
+def _is_stored(table: Table, stored: dict[str, str]) -> bool:
+    return all(stored.get(name) == column.sql_type for name, column in table.columns.items())
 
 
 def _missing_columns(table: Table, stored: dict[str, str]) -> list[str]:

@@ -102,7 +102,9 @@ def read_only_address(db: Connection) -> str:
         password: str | None = scalar(db, f"select password from {PRIVATE}.bi_login")
         if password is None:
             password = secrets.token_urlsafe(24)
-            db.execute(f"insert into {PRIVATE}.bi_login values (%s)", [password])
+            # A server that logs statements logs their parameters too, but not what is copied.
+            with db.cursor().copy(f"copy {PRIVATE}.bi_login from stdin") as copy:
+                copy.write_row([password])
             _make_login(db, name, "analyst", password)
     return address(db, name, password)
 

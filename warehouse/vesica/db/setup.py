@@ -74,7 +74,7 @@ def build(db: Connection, with_tests: bool) -> str:
             backup.back_up_before(db, "upgrade")
         migrate.upgrade(db)
     _keep_search_path(db)
-    create_tables(db, registry.result_tables())
+    create_tables(db, registry.result_tables(), on_refusal=say)
     account = dbt.build(db, with_tests)
     db.execute(
         "insert into core.artifacts values (%s, %s)"
