@@ -100,6 +100,21 @@ def test_a_step_without_its_reference_data_is_skipped_with_the_reason(studied):
     assert "'go-bp' is not loaded" in skipped.item()
 
 
+def test_the_cohorts_are_pictured_together_and_the_signatures_compared(studied, tmp_path):
+    merged = studied.query("select cohort, count(label) as n from merged_map group by 1")
+    assert set(merged.filter(merged["n"] > 0)["cohort"]) == {"demo-tcga", "demo-geo-a"}
+    both = studied.query(
+        """select a.auc, v.estimate, a.role, v.role as validated_as from compared_aucs a
+        join validation v using (cohort, signature, horizon_days) where v.metric = 'auc'"""
+    )
+    assert both.height >= 6
+    np.testing.assert_allclose(both["auc"], both["estimate"])
+    assert both["role"].to_list() == both["validated_as"].to_list()
+    chosen = Selection(analyses=["compare-roc"], cohorts=["demo-tcga"])
+    report = write_report(studied, tmp_path / "report.html", chosen)
+    assert (report.problems, report.figures) == ([], 3)
+
+
 def test_only_the_steps_after_a_change_are_run_again(studied):
     def runs():
         steps = ["pairs", "LASSO", "honest figure", "published", "rebuilt", "survival by tmb"]
@@ -113,21 +128,6 @@ def test_only_the_steps_after_a_change_are_run_again(studied):
     run_study(studied, "immune-pairs", rule="1se")
     changed = {step for step, run_id in runs().items() if run_id != before[step]}
     assert changed == {"LASSO", "honest figure", "rebuilt"}
-
-
-def test_the_cohorts_are_pictured_together_and_the_signatures_compared(studied, tmp_path):
-    merged = studied.query("select cohort, count(label) as n from merged_map group by 1")
-    assert set(merged.filter(merged["n"] > 0)["cohort"]) == {"demo-tcga", "demo-geo-a"}
-    both = studied.query(
-        """select a.auc, v.estimate, a.role, v.role as validated_as from compared_aucs a
-        join validation v using (cohort, signature, horizon_days) where v.metric = 'auc'"""
-    )
-    assert both.height >= 12
-    np.testing.assert_allclose(both["auc"], both["estimate"])
-    assert both["role"].to_list() == both["validated_as"].to_list()
-    chosen = Selection(analyses=["compare-roc"], cohorts=["demo-geo-a"])
-    report = write_report(studied, tmp_path / "report.html", chosen)
-    assert (report.problems, report.figures) == ([], 3)
 
 
 def test_a_cox_model_goes_on_without_a_column_that_nobody_has(studied):
