@@ -21,7 +21,7 @@ from vesica.tables import (
     text,
 )
 from vesica_plugins.signatures.freezing import completed
-from vesica_plugins.signatures.scoring import Scored, risk_labels, score_cohort
+from vesica_plugins.signatures.scoring import Scored, first_few, risk_labels, score_cohort
 from vesica_plugins.signatures.signature import Signature, Term
 
 SIGNATURE_TERMS = Table(
@@ -56,7 +56,7 @@ def score(cohort: Cohort, options: Options) -> Result:
     }
     summary = f"{np.isfinite(scored.values).sum()} of {len(cohort)} patients scored"
     if scored.missing:
-        summary += f", without {', '.join(scored.missing)}; no cut-off fits a partial score"
+        summary += f", without {first_few(scored.missing)}; no cut-off fits a partial score"
     elif cutoff := signature.cutoff or completed(signature, cohort.library).cutoff:
         labels = risk_labels(scored.values, cutoff.value)
         tables[SAMPLE_GROUPS] = group_rows(cohort.samples, signature.name, labels)

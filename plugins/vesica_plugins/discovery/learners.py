@@ -108,4 +108,4 @@ def _sparse_path(features: Values, task: Task, alpha: float) -> list[Floats]:
 
 
 def _outcome(task: Task) -> NDArray[Any]:
-    return np.rec.fromarrays([task.event, task.time], names=["event", "time"])
+    return np.rec.fromarrays([task.event, task.time], dtype=[("event", bool), ("time", float)])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vesica.workers import spread
 from vesica_plugins.methods.stratified_folds import stratified_folds
@@ -31,7 +32,7 @@ class Split:
     fold: int
     shuffle: int = 0
 
-    def concordance(self, scores: Floats) -> Concordance:
+    def concordance(self, scores: ArrayLike) -> Concordance:
         outcome = (getattr(self.patients, name)[self.test] for name in ("days", "event", "strata"))
         return harrell_c(scores, *outcome)
 

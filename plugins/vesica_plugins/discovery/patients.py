@@ -87,7 +87,7 @@ def shared_genes(cohorts: Sequence[Cohort], genes: str) -> list[str]:
     names = [feature.gene for feature in read_candidates(first, wanted).complete().features]
     for cohort in cohorts[1:]:
         matrix = cohort.genes(list(cohort.find_genes(names)))
-        names = list(matrix.keep(~np.isnan(matrix.values).any(axis=1)).features)
+        names = list(matrix.keep(np.isnan(matrix.values).sum(axis=1) == 0).features)
         if not names:
             raise NotApplicableError(
                 f"{cohort.name} shares no complete gene with the other cohorts: leave it out."

@@ -49,7 +49,7 @@ def from_document(document: Mapping[str, Any], source: str) -> FrozenModel:
         return _DOCUMENT.validate_python(document).to_model()
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        place = "".join(f"{part}: " for part in first["loc"][1:])
+        place = "".join(f"{part}: " for part in first["loc"][1:] if part != "Term")
         raise VesicaError(
             f"{source} cannot be read ({place}{first['msg']}): export it again."
         ) from None

@@ -10,7 +10,7 @@ from vesica.errors import NotApplicableError
 from vesica.library import Library
 from vesica_plugins.signatures.freezing import for_new_patients
 from vesica_plugins.signatures.reference import percentiles_of, term_matrix
-from vesica_plugins.signatures.scoring import Scored, risk_labels, score_cohort
+from vesica_plugins.signatures.scoring import Scored, first_few, risk_labels, score_cohort
 from vesica_plugins.signatures.signature import Signature
 
 from .description import training_text
@@ -63,7 +63,7 @@ def _rows(scored: Scored, samples: Cohort) -> list[dict[str, Any]]:
         if np.isnan(score):
             rows.append({"note": f"No score: it has no value for {_unmeasured(scored, column)}."})
         elif scored.missing:
-            without = f"without {', '.join(scored.missing)}; no cut-off or risk fits that"
+            without = f"without {first_few(scored.missing)}; no cut-off or risk fits that"
             rows.append({"score": score, "note": f"The score is {scored.variant}, {without}."})
         else:
             reason = "it is normal tissue" if tissue == "normal" else unlike[column]

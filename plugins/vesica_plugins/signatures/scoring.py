@@ -56,7 +56,7 @@ def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False)
 
     terms = list(filter(is_usable, signature.terms))
     if missing and not (partial and any(term.weight for term in terms)):
-        named = ", ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")
+        named = first_few(missing)
         way_out = f"--partial scores {len(terms)} of its {len(signature.terms)} terms"
         if not any(term.weight for term in terms):
             way_out = "none of its terms can be scored"
@@ -94,6 +94,10 @@ def _gene_values(signature: Signature, term: Term, genes: Matrix) -> Floats:
     if signature.transform == "training-z":
         return (values - (term.mean or 0.0)) / (term.sd or 1.0)
     return values
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
 
 
 def risk_labels(values: Floats, cutoff: float) -> list[str | None]:

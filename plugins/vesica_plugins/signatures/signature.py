@@ -1,11 +1,11 @@
 """A signature is frozen data: terms, transform, cut-off, baseline hazard and where it was built."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pydantic
-from pydantic import Field
+from pydantic import Field, Tag
 
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.library import Library
@@ -15,6 +15,7 @@ from vesica.vocabulary import Endpoint
 from .terms import Covariate, Frozen, Trees
 
 KINDS = ("linear", "pairs", "composite")
+MOST_TERMS_SHOWN = 200
 Transform = Literal["none", "cohort-z", "training-z"]
 
 
@@ -37,7 +38,18 @@ class Term(Frozen):
         return " > ".join(self.genes)
 
 
-AnyTerm = Term | Trees | Covariate
+def _class_of(term: object) -> str:
+    if not isinstance(term, dict):
+        return type(term).__name__
+    return "Trees" if "roots" in term else "Covariate" if "covariate" in term else "Term"
+
+
+AnyTerm = Annotated[
+    Annotated[Term, Tag("Term")]
+    | Annotated[Trees, Tag("Trees")]
+    | Annotated[Covariate, Tag("Covariate")],
+    pydantic.Discriminator(_class_of),
+]
 
 
 class Cutoff(Frozen):
@@ -169,9 +181,11 @@ class Signature(Frozen):
 
         parts = (
             f"{'−' if term.weight < 0 else '+'} {abs(term.weight):.6g} × {shaped(term)}"
-            for term in self.terms
+            for term in self.terms[:MOST_TERMS_SHOWN]
         )
-        return " ".join(parts).removeprefix("+ ") or "0"
+        more = len(self.terms) - MOST_TERMS_SHOWN
+        rest = f" + {more:,} more terms, which `vesica signature show` lists" * (more > 0)
+        return (" ".join(parts).removeprefix("+ ") or "0") + rest
 
     def to_model(self) -> FrozenModel:
         document = self.model_dump(mode="json", exclude={"name"}, exclude_none=True)
@@ -187,7 +201,7 @@ class Signature(Frozen):
             return cls.model_validate({**model.document, "name": model.name})
         except pydantic.ValidationError as error:
             first = error.errors()[0]
-            place = "".join(f"{part}: " for part in first["loc"])
+            place = "".join(f"{part}: " for part in first["loc"] if part != "Term")
             raise VesicaError(
                 f"The signature {model.name} cannot be read ({place}{first['msg']}):"
                 " export it again, with this version of vesica."

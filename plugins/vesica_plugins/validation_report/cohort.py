@@ -7,6 +7,7 @@ from typing import Any
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text
 from vesica_plugins.figures import survival
 from vesica_plugins.figures.forest import forest, forest_inches
+from vesica_plugins.signatures.scoring import first_few
 from vesica_plugins.validation_report import drawings
 from vesica_plugins.validation_report.verdicts import ENDPOINT_NAMES
 
@@ -82,7 +83,7 @@ def _of(head: Head, table: str, columns: str, order: str) -> str:
 def _patients(head: Head) -> Iterator[Block]:
     summary = f"{head['n']:,} patients ({head['setting']}), {head['events']:,} events."
     if head["missing_genes"]:
-        summary += f" A partial score, without {head['missing_genes']}."
+        summary += f" A partial score, without {first_few(head['missing_genes'].split(', '))}."
     if head["note"]:
         summary += f" Note that {head['note']}."
     yield Text(summary)
