@@ -52,3 +52,13 @@ def test_every_kind_of_figure_is_drawn(demo_warehouse, cli, tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "&lt;blink&gt;" in page
     assert "<blink>" not in page
+
+
+def test_a_grouping_of_a_subset_is_profiled_in_that_subset(demo_warehouse):
+    subset = "sex = 'male'"
+    groups = demo_warehouse.run("split", "demo-geo-a", subset, score="age").name
+    step = demo_warehouse.run("profile", "demo-geo-a", subset, groups=groups)
+    assert step.variant == "where sex = 'male'"
+    ran = demo_warehouse.query("select analysis, variant from runs where is_current")
+    assert ran["variant"].str.contains("where sex").all()
+    assert "differences" in ran["analysis"]

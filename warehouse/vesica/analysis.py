@@ -77,6 +77,9 @@ class Steps(Protocol):
     def library(self) -> Library:
         """The warehouse as it is now, with the models, scores and groups of the steps so far."""
 
+    def cohort(self, name: str) -> Cohort:
+        """A cohort as the steps see it: only the patients of the workflow's own `--where`."""
+
     def run(
         self,
         analysis: str,

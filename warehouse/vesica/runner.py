@@ -36,6 +36,9 @@ class Runner:
     def library(self) -> Library:
         return Reader(self.db, self._matrices).library
 
+    def cohort(self, name: str) -> Cohort:
+        return self.library.cohort(name)
+
     def run(
         self,
         analysis: str,
@@ -190,6 +193,10 @@ class WorkflowSteps(Runner):
         if step.cohort:
             self._use(artifacts.cohort(step.cohort), is_vital=True)
         return step
+
+    def cohort(self, name: str) -> Cohort:
+        whole = super().cohort(name)
+        return whole.where(self._where) if self._where else whole
 
     def inputs(self) -> dict[str, Input]:
         return self._used

@@ -22,7 +22,7 @@ def immune(steps: Steps, options: Options) -> Result:
     lines, skipped = [], []
     for cohort in steps.cohorts:
         if options.groups:
-            classes(steps.library.cohort(cohort), options.groups)
+            classes(steps.cohort(cohort), options.groups)
         attempts = [steps.attempt(estimator, cohort) for estimator in ESTIMATORS]
         skipped += [step.skipped for step in attempts if not step]
         ran = [step for step in attempts if step]

@@ -121,7 +121,7 @@ def profile(steps: Steps, options: Options) -> Result:
 
 
 def _begin(steps: Steps, name: str, options: Options) -> Profile:
-    cohort, groups, score = steps.library.cohort(name), options.groups, options.score
+    cohort, groups, score = steps.cohort(name), options.groups, options.score
     if grouping_or_score(cohort, groups).dtype.is_numeric():
         groups, score = steps.run("split", name, score=groups).name, score or groups
     elif groups in cohort.names("score"):
@@ -135,7 +135,7 @@ def _begin(steps: Steps, name: str, options: Options) -> Profile:
 def _clinic(each: Profile) -> None:
     each.associate(["clinical"])
     each.associate(["set:checkpoints"])
-    cohort = each.steps.library.cohort(each.cohort)
+    cohort = each.steps.cohort(each.cohort)
     stages = [c for c in ("stage", "t_stage") if cohort.patients[c].drop_nulls().n_unique() > 1]
     outcomes = [f"event:{e}" for e in ("os", "pfs", "rfs", "dss", "dfs") if e in cohort.endpoints]
     columns = list(dict.fromkeys([each.groups, *stages[:1], *outcomes[:1]]))
