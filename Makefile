@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv --system-certs --quiet
 INSTALLED := .venv/installed
+SUPERSET := dashboard/.venv
 
-.PHONY: install demo test lint reproduce bench lock
+.PHONY: install demo test test-slow lint reproduce bench dashboard test-dashboard lock
 
 install: $(INSTALLED)
 
@@ -12,6 +13,9 @@ demo: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -27,9 +31,25 @@ reproduce: $(INSTALLED)
 bench: $(INSTALLED)
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 
+dashboard: $(SUPERSET)/installed | $(INSTALLED)
+	@url=$$($(BIN)/vesica db url --read-only) && VESICA_READ_ONLY_URL=$$url \
+		SUPERSET_HOME="$${SUPERSET_HOME:-output/superset}" $(SUPERSET)/bin/python dashboard/start.py
+
+test-dashboard: $(SUPERSET)/installed | $(INSTALLED)
+	$(UV) pip install --python $(SUPERSET)/bin/python playwright==1.66.1
+	$(SUPERSET)/bin/python tests/bi/dashboard_in_browser.py $(BIN)/vesica output/dashboard.png
+
 lock: $(BIN)/uv
-	$(UV) pip compile --universal --python-version 3.11 --extra dev --no-annotate --no-header \
+	$(UV) pip compile --universal --python-version 3.11 --all-extras --no-annotate --no-header \
 		pyproject.toml --output-file requirements.lock
+	$(UV) pip compile --universal --python-version 3.11 --no-annotate --no-header \
+		dashboard/requirements.in --output-file dashboard/requirements.lock
+
+$(SUPERSET)/installed: dashboard/requirements.lock | $(BIN)/uv
+	@echo "Installing Superset into $(SUPERSET)" >&2
+	$(UV) venv --clear --python 3.11 $(SUPERSET)
+	$(UV) pip install --python $(SUPERSET)/bin/python --requirement $<
+	touch $@
 
 $(INSTALLED): requirements.lock pyproject.toml | $(BIN)/uv
 	@echo "Installing vesica into .venv" >&2
