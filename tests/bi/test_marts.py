@@ -1,5 +1,7 @@
 """What a BI tool sees."""
 
+import pytest
+
 
 def test_every_table_and_column_of_core_is_described(warehouse):
     bare = warehouse.query(
@@ -28,3 +30,11 @@ def test_columns_have_plain_types_but_for_a_runs_provenance(warehouse):
         order by 1, 2"""
     )
     assert others.rows() == [("runs", name) for name in ("input_checksums", "options", "versions")]
+
+
+@pytest.mark.slow
+def test_dbts_docs_are_one_file_with_the_exposures_and_no_password(warehouse, cli, tmp_path):
+    assert cli("build", "--docs", tmp_path / "lineage.html").exit_code == 0
+    page = (tmp_path / "lineage.html").read_text(encoding="utf-8")
+    assert "exposure.vesica.superset" in page and "model.vesica.patient_scores" in page
+    assert warehouse.db.info.password not in page
