@@ -52,6 +52,35 @@ def test_its_negative_is_reversed_and_gains_nothing():
     assert verdict["c_gain"] == 0
 
 
+def with_classes(cohort, worse, better):
+    is_worse = cohort.score("G0") > 8
+    return cohort.with_variable("groups", "kind", np.where(is_worse, worse, better))
+
+
+@pytest.mark.parametrize("labels", [("basal", "luminal"), ("luminal", "basal")])
+def test_the_alphabet_claims_no_direction(labels):
+    memory = Memory([with_classes(cohort, *labels) for cohort in (TRAINING, *EXTERNAL)])
+    (verdict,) = memory.verdicts("kind", trained_on=["elsewhere"])
+    assert (verdict["holds"], verdict["adds_to_clinic"]) == ("yes", "yes")
+    assert f"The groups differ, and {labels[0]} fares worse" in verdict["reason"]
+    assert "negative" not in verdict["reason"]
+    (verdict,) = memory.verdicts("kind", trained_on=["training"])
+    assert (verdict["holds"], verdict["effect"]) == ("yes", " against ".join(labels))
+    assert verdict["c_gain"] > 0
+
+
+def test_classes_are_reversed_against_their_training_or_their_own_order():
+    external = [with_classes(cohort, "luminal", "basal") for cohort in EXTERNAL]
+    training = replace(TRAINING, subset="where age > 0")
+    training = replace(with_classes(training, "basal", "luminal"), subset="")
+    memory = Memory([training, *external])
+    for cohort in external:
+        memory.validate(cohort.name, "kind", trained_on=["training"])
+    assert memory.verdict("kind")[VERDICTS]["holds"].item() == "reversed"
+    memory = Memory([with_classes(cohort, "low", "high") for cohort in EXTERNAL])
+    assert memory.verdicts("kind", trained_on=["elsewhere"])[0]["holds"] == "reversed"
+
+
 def test_a_signature_picked_from_noise_fails():
     noise = [simulate(name, seed, effects={}) for seed, name in enumerate("tabc", start=10)]
     screen = cox_screen(noise[0].matrix().values, *noise[0].outcome("os")[:2])

@@ -63,7 +63,7 @@ def adjust(subject: Subject, patients: Analysed, options: Options) -> Adjusted |
     if events < max(FEWEST_EVENTS, FEWEST_EVENTS_PER_TERM * terms):
         return f"{events} events are too few for a model of {terms} terms"
     gain = Estimate(np.nan, np.nan)
-    if subject.has_direction and not subject.has_seen_patients:
+    if subject.claims_direction and not subject.has_seen_patients:
         folds = draw_folds(patients.event, options.seed)
         gain = cross_validated_gain(patients.score, clinical, *patients.outcome, folds)
     combined = fit_cox(np.hstack([clinical, score.columns]), *patients.outcome)
@@ -93,14 +93,14 @@ def report_adjusted(found: Findings, subject: Subject, adjusted: Adjusted | str)
     reason = combined.why_not(-1) if subject.has_direction else NO_DIRECTION
     found.metric("hr_adjusted", effect | size, reason=reason, note=f"{subject.effect}, {over}")
     statistic, df, p = combined.likelihood_ratio(adjusted.clinical)
-    is_reversed = subject.has_direction and adjusted.signed_z < 0
+    is_reversed = subject.claims_direction and adjusted.signed_z < 0
     note = over + "; its coefficient is negative" * is_reversed
     test = {"estimate": statistic if df else np.nan, "p_value": p, "note": note}
     found.metric("likelihood_ratio", test | size, reason="the clinical model contains it")
     for metric, (fit, x) in zip(_METRICS[2:4], _models(adjusted).values(), strict=True):
         c_index = plain(harrell_c(fit.predict(x), *patients.outcome).estimate, None, is_share=True)
         found.metric(metric, c_index | size, note="apparent: fitted in these patients")
-    reason = None if subject.has_direction else NO_DIRECTION
+    reason = None if subject.claims_direction else NO_DIRECTION
     reason = SEEN_PATIENTS if subject.has_seen_patients else reason
     # No p-value: without an effect, a difference of nested models' C is far from normal.
     found.metric("c_gain", plain(adjusted.c_gain, None) | size, reason=reason, note=over)

@@ -28,7 +28,8 @@ def report_chance(found: Findings, patients: Analysed, chance: RandomScores | st
 
 def setting_evidence(subject: Subject, patients: Analysed) -> Row:
     """For patients of one setting: all but the tests against chance and the clinic."""
-    row = {"role": subject.role, "setting": patients.settings[0], "basis": subject.basis}
+    row: Row = {"role": subject.role, "setting": patients.settings[0], "basis": subject.basis}
+    row["is_two_sided"] = subject.is_two_sided
     return row | patients.size | _effect(subject, patients)
 
 

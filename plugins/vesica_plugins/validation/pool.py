@@ -87,11 +87,12 @@ def _no_answer(evidence: list[Row], reasons: dict[str, str]) -> Row:
 
 def _answers(found: Findings, key: Row, counted: list[Row], pooled: Pooled) -> Row:
     effect = counted[0]["effect"]
-    holds = rules.holds(pooled, effect, _size(counted)["events"])
+    is_two_sided = any(row["is_two_sided"] for row in counted)
+    holds = rules.holds(pooled, effect, _size(counted)["events"], is_two_sided)
     has_failed = holds.word in (rules.NO, rules.REVERSED)
     chance, clinic = (
         rules.beats_random(counted, has_failed),
-        rules.adds_to_clinic(counted, has_failed),
+        rules.adds_to_clinic(counted, has_failed, is_two_sided),
     )
     hazard_ratio = _record(found, key | _size(counted), "hazard_ratio", pooled, np.exp)
     caution = f" But {UNKNOWN_CAUTION}." * (key["setting"] == UNKNOWN and holds.word == rules.YES)

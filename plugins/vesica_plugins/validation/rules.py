@@ -29,7 +29,7 @@ class Answer(NamedTuple):
     value: float = np.nan
 
 
-def holds(pooled: Pooled, effect: str, events: int) -> Answer:
+def holds(pooled: Pooled, effect: str, events: int, is_two_sided: bool = False) -> Answer:
     """Hartung and Knapp's interval shrinks to nothing where a few cohorts happen to agree, so
     the unadjusted one must exclude 1 as well."""
     (low, high), (plain_low, plain_high) = pooled.interval, pooled.unadjusted.interval
@@ -43,6 +43,8 @@ def holds(pooled: Pooled, effect: str, events: int) -> Answer:
                 figures.removesuffix(")"), *np.exp([plain_low, plain_high])
             )
     figures += f", from {events} events in {cohorts} external cohort{'s' * (cohorts > 1)}"
+    if is_two_sided:
+        return _differ(min(low, plain_low), max(high, plain_high), effect, events, figures)
     if events < EVENTS_TO_ANSWER:
         return Answer(TOO_FEW, f"Too few events to tell whether it holds; {figures}.")
     if min(low, plain_low) > 0:
@@ -57,6 +59,18 @@ def holds(pooled: Pooled, effect: str, events: int) -> Answer:
         doubt = ", and the cohorts disagree" * (pooled.heterogeneity_p < 0.05)
         return Answer(NO, f"It does not hold{doubt}; {figures}.")
     return Answer(TOO_FEW, f"Too few events to tell whether it holds; {figures}.")
+
+
+def _differ(low: float, high: float, effect: str, events: int, figures: str) -> Answer:
+    """For two classes with no claimed direction, whose `effect` is "SECOND against FIRST"."""
+    is_narrow = max(-low, high) < np.log(SMALLEST_USEFUL_RATIO)
+    if events >= EVENTS_TO_ANSWER and (low > 0 or high < 0):
+        second, _, first = effect.partition(" against ")
+        finding = f"{second if low > 0 else first} fares worse (no direction was claimed)"
+        return Answer(YES, f"The groups differ, and {finding}; {figures}.")
+    if events >= EVENTS_TO_DENY or (events >= EVENTS_TO_ANSWER and is_narrow):
+        return Answer(NO, f"The groups are not shown to differ; {figures}.")
+    return Answer(TOO_FEW, f"Too few events to tell whether the groups differ; {figures}.")
 
 
 def beats_random(evidence: list[Row], has_failed: bool) -> Answer:
@@ -83,7 +97,7 @@ def beats_random(evidence: list[Row], has_failed: bool) -> Answer:
     return Answer(word, sentence, percentile)
 
 
-def adds_to_clinic(evidence: list[Row], has_failed: bool) -> Answer:
+def adds_to_clinic(evidence: list[Row], has_failed: bool, is_two_sided: bool = False) -> Answer:
     """Signed roots of the likelihood ratios, each weighted by the root of its events (Stouffer)."""
     rows = [row for row in evidence if row["adjusted_z"] is not None]
     if not rows:
@@ -92,6 +106,7 @@ def adds_to_clinic(evidence: list[Row], has_failed: bool) -> Answer:
         return Answer(word, f"Not set against the clinic: {reason}.")
     events = np.array([row["events_adjusted"] for row in rows])
     z = float(np.sqrt(events / events.sum()) @ [row["adjusted_z"] for row in rows])
+    z = abs(z) if is_two_sided else z
     word = _word(z > Z95, events.sum(), has_failed)
     opening = {
         YES: "It adds",

@@ -16,8 +16,15 @@ from vesica_plugins.methods.survival.arrays import Bools, Floats, Ints, Labels
 from vesica_plugins.signatures.freezing import completed
 from vesica_plugins.signatures.scoring import Scored, score_cohort
 from vesica_plugins.signatures.signature import Signature, Training, find_signature
-from vesica_plugins.signatures.training import ELSEWHERE, Role, declared_training, role_of
+from vesica_plugins.signatures.training import (
+    ELSEWHERE,
+    Role,
+    declared_training,
+    role_of,
+    training_cohort,
+)
 
+from .direction import have_own_order, order_in
 from .options import Options
 from .settings import UNKNOWN, settings_of
 
@@ -39,11 +46,17 @@ class Subject:
     labels: pl.Series | None = None
     # False for three or more groups without an order: no level is then "a higher score".
     has_direction: bool = True
+    # Two classes of which nobody has said which fares worse: either way is a finding.
+    is_two_sided: bool = False
     effect: str = "per SD"
 
     @property
     def signature(self) -> Signature | None:
         return self.scored.signature if self.scored else None
+
+    @property
+    def claims_direction(self) -> bool:
+        return self.has_direction and not self.is_two_sided
 
     @property
     def is_partial(self) -> bool:
@@ -92,7 +105,14 @@ def find_subject(cohort: Cohort, options: Options) -> Subject:
     if values.dtype.is_numeric():
         kind: Literal["gene", "score"] = "gene" if _is_gene(cohort, name) else "score"
         return Subject(name, kind, values.to_numpy(), training, role, basis)
-    return _as_grouping(Subject(name, "grouping", np.empty(0), training, role, basis), values)
+    subject, names = Subject(name, "grouping", np.empty(0), training, role, basis), levels(values)
+    if len(names) != 2 or have_own_order(names):
+        return _as_grouping(subject, values)
+    trained_in = training_cohort(training, library)
+    order = None if trained_in is None else order_in(trained_in, name, names, options.endpoint)
+    if order is None:
+        return _as_grouping(replace(subject, is_two_sided=True), values)
+    return _as_grouping(subject, values.cast(pl.String).cast(pl.Enum(order)))
 
 
 def describe(training: Training | None) -> str | None:

@@ -80,6 +80,7 @@ VALIDATION_EVIDENCE = table(
     n=N,
     events=EVENTS,
     effect=text("What the hazard ratio compares: per SD, per level, or one group with another."),
+    is_two_sided=flag("Whether it is two classes of which neither was claimed to fare worse."),
     log_hr=number("The log hazard ratio."),
     log_hr_se=number("Its standard error."),
     c_index=number("Harrell's C."),
