@@ -61,6 +61,8 @@ def test_a_variant_follows_the_result(lab):
     assert shown(lab) == [("a", "partial 2 of 3", 12), ("b", "partial 2 of 3; where age < 55", 5)]
     with pytest.raises(NotApplicableError, match="only for a subset"):
         lab.run("shifted", "lab", of="b", name="c")
+    with pytest.raises(NotApplicableError, match=r"only for a subset.*'b@partial"):
+        lab.run("shifted", "lab", of="B", name="c")
 
 
 def test_changed_inputs_withdraw_what_rested_on_them(lab):

@@ -231,8 +231,9 @@ class Cohort:
             if kind == "groups":
                 values = values.cast(pl.String).replace(UNCLASSIFIED, None)
             return as_levels(values.alias(bare.lower())).alias(name)
-        if elsewhere := [k for k in self.variables if k.kind in kinds and k.name == bare]:
-            whole_name = f"{bare}@{elsewhere[0].variant}"
+        alike = (key for key in self.variables if key.name.lower() == bare.lower())
+        if elsewhere := [key for key in alike if key.kind in kinds]:
+            whole_name = f"{elsewhere[0].name}@{elsewhere[0].variant}"
             raise NotApplicableError(
                 f"{self.name} has {bare!r} only for a subset: give the same --where, or ask for"
                 f" {whole_name!r}."
