@@ -2,17 +2,21 @@
 
 Fisher's one-sided test. The background is the genes that could have been listed: those that were
 measured and tested, and are in some set of the collection. With --groups, the genes that limma
-calls up, those that it calls down, and both together are each a list.
+calls up, those that it calls down, and both together are each a list. With --layer
+methylation a gene is listed where any of its probes is called, which favours genes with
+many probes.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from vesica import variants
 from vesica.analysis import Result, analysis
 from vesica.blocks import Block, Chart, Run, literal
 from vesica.cohort import Cohort
@@ -22,6 +26,7 @@ from vesica_plugins.explain.calls import call_features
 from vesica_plugins.explain.design import design
 from vesica_plugins.explain.gene_sets import collection_name, measured_genes, measured_sets
 from vesica_plugins.explain.options import CallOptions, Names, SetSizeOptions
+from vesica_plugins.explain.probes import genes_of_probes
 from vesica_plugins.figures.dots import draw_dots, height_for
 from vesica_plugins.methods import overlap
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
@@ -51,6 +56,8 @@ OVER_REPRESENTATION = Table(
 class Options(CallOptions, SetSizeOptions):
     groups: str = ""
     """A grouping, a score or `tissue`, whose differing genes make the lists."""
+    layer: Literal["expression", "methylation"] = "expression"
+    """What differs by --groups. Probes need the reference data `methylation-probes`."""
     gene: Names = Field(default_factory=list)
     """A gene of your own list, in place of --groups; repeat the flag."""
     name: str = "listed genes"
@@ -62,6 +69,8 @@ class Options(CallOptions, SetSizeOptions):
     def _has_one_source(self) -> "Options":
         if bool(self.groups) == bool(self.gene):
             raise ValueError("Give either --groups or --gene")
+        if self.gene and self.layer != "expression":
+            raise ValueError("--layer goes with --groups")
         return self
 
 
@@ -105,7 +114,7 @@ def over_representation(cohort: Cohort, options: Options) -> Result:
     return Result(
         {OVER_REPRESENTATION: rows.with_columns(groups=pl.lit(options.groups or None))},
         name=collection_name(options.sets, options.groups or options.name),
-        variant=options.variant,
+        variant=variants.combined(options.variant, "methylation" * (options.layer != "expression")),
         summary="\n".join(lines),
     )
 
@@ -116,7 +125,9 @@ def _listed(cohort: Cohort, options: Options) -> tuple[Sequence[str], GeneLists]
 
 
 def _called(cohort: Cohort, options: Options) -> tuple[Sequence[str], GeneLists]:
-    compared, lists = design(cohort, options), {}
+    compared, lists = design(cohort, options, options.layer), {}
+    features = compared.matrix.features
+    probes = genes_of_probes(cohort, features) if options.layer == "methylation" else None
     for (contrast,), rows in call_features(compared, options).group_by(
         "contrast", maintain_order=True
     ):
@@ -129,7 +140,15 @@ def _called(cohort: Cohort, options: Options) -> tuple[Sequence[str], GeneLists]
             f"No gene differs by {options.groups!r} in {cohort.name} at these limits:"
             " see --fdr and --min-change, or run gsea, which needs none."
         )
-    return compared.matrix.features, lists
+    return (features, lists) if probes is None else _by_gene(probes, lists)
+
+
+def _by_gene(probes: pl.DataFrame, lists: GeneLists) -> tuple[Sequence[str], GeneLists]:
+    genes, rows = probes["gene"].unique().sort(), probes["row"].to_numpy()
+    return genes.to_list(), {
+        key: genes.is_in(probes["gene"].filter(flags[rows]).implode()).to_numpy()
+        for key, flags in lists.items()
+    }
 
 
 def _in_collection(
