@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
-from vesica.progress import track
 from vesica.vocabulary import Endpoint
+from vesica.workers import spread
 from vesica_plugins.methods.survival.concordance import Concordance
 from vesica_plugins.recipes.honest import _without
 from vesica_plugins.recipes.replay import Replay, bare
@@ -23,17 +24,20 @@ def rerun(
     paper: Paper, whole: Cohort, used: Cohort, splits: Sequence[Split], endpoint: Endpoint
 ) -> list[Concordance]:
     """`used` holds the splits' patients. A fold in which it finds no model has a C of 0.5."""
-    recipe, whole, measured = _recipe(paper, endpoint), bare(whole), []
-    used = bare(used)
-    recipe(whole)  # What it cannot do with everyone is a mistake, and no empty model.
-    for split in track(splits, f"Rerunning the recipe of {paper}", len(splits)):
-        test = used.take(split.test)
-        try:
-            predict = recipe(_without(whole, test.patients))
-        except NotApplicableError:
-            predict = None
-        measured.append(split.concordance(predict(test) if predict else np.zeros(len(test))))
-    return measured
+    recipe, whole, used = _recipe(paper, endpoint), bare(whole), bare(used)
+    # What it cannot do with everyone is a mistake, and no empty model. This also reads its data.
+    recipe(whole)
+    tasks = [(recipe, whole, used.take(split.test)) for split in splits]
+    risks = spread(_risks, tasks, f"Rerunning the recipe of {paper}")
+    return [split.concordance(risk) for split, risk in zip(splits, risks, strict=True)]
+
+
+def _risks(recipe: Replay, whole: Cohort, test: Cohort) -> ArrayLike:
+    try:
+        predict = recipe(_without(whole, test.patients))
+    except NotApplicableError:
+        predict = None
+    return predict(test) if predict else np.zeros(len(test))
 
 
 def _recipe(paper: Paper, endpoint: Endpoint) -> Replay:
