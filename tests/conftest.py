@@ -107,3 +107,8 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data is not in ../shared/data")
     return SHARED_DATA
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
