@@ -1,0 +1,1 @@
+"""Each public module here is one analysis."""
