@@ -112,7 +112,17 @@ def test_the_cohorts_are_pictured_together_and_the_signatures_compared(studied, 
     assert both["role"].to_list() == both["validated_as"].to_list()
     chosen = Selection(analyses=["compare-roc"], cohorts=["demo-tcga"])
     report = write_report(studied, tmp_path / "report.html", chosen)
-    assert (report.problems, report.figures) == ([], 3)
+    assert (report.problems, report.figures) == ([], 4)
+
+
+def test_the_score_has_its_roc_curve_beside_the_clinical_variables(studied):
+    both = studied.query(
+        """select a.signature, a.auc, m.auc as alone from compared_aucs a join cox_models m
+        on (m.cohort, m.name, m.term) = (a.cohort, a.name, a.signature)
+        where starts_with(a.name, 'lncrna-pairs') and m.model = 'univariable'"""
+    )
+    assert {"age", "sex", "stage"} < set(both["signature"])
+    np.testing.assert_allclose(both["auc"], both["alone"])
 
 
 def test_only_the_steps_after_a_change_are_run_again(studied):

@@ -1,7 +1,8 @@
 """Draw the time-dependent ROC curves of several signatures together, on the same patients.
 
 They are scored here, so none need have been validated. One that the cohort cannot take is left out
-and named. `compare` tests the differences, in Harrell's C.
+and named. --term adds clinical variables, each with its higher values taken as worse. `compare`
+tests the differences between signatures, in Harrell's C.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from vesica.analysis import BaseOptions, Result, analysis
 from vesica.blocks import Block, Chart, Listing, Run, literal
@@ -18,6 +19,7 @@ from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.tables import Table, integer, number, text
 from vesica.vocabulary import Endpoint
+from vesica_plugins.analyses.cox_model import as_number
 from vesica_plugins.figures.survival import horizon_label, roc
 from vesica_plugins.methods.survival.arrays import Floats
 from vesica_plugins.methods.survival.censoring import AtHorizon
@@ -61,8 +63,10 @@ COMPARED_ROCS = Table(
 
 
 class Options(BaseOptions):
-    signature: list[str] = Field(min_length=2, max_length=10)
+    signature: list[str] = Field(min_length=1, max_length=10)
     """A signature; repeat the flag for each."""
+    term: list[str] = Field(default_factory=list, max_length=10)
+    """A clinical number, graded column or grouping of two to draw too; repeat the flag for more."""
     endpoint: Endpoint = "os"
     """The endpoint."""
     horizon: list[str] = Field(["1y", "3y", "5y"], min_length=1, max_length=12)
@@ -75,9 +79,16 @@ class Options(BaseOptions):
     def _are_times(cls, given: list[str]) -> list[str]:
         return sorted(set(given), key=days_in)
 
+    @model_validator(mode="after")
+    def _has_a_rival(self) -> "Options":
+        if len(self.signature) + len(self.term) < 2:
+            raise ValueError("Give a second --signature, or a --term")
+        return self
+
 
 def figures(run: Run) -> Iterator[Block]:
     views = run.query(run.select(COMPARED_AUCS, "distinct setting, horizon_days", order_by="1, 2"))
+    rivals = "clinical variables" if run.options.get("term") else "other signatures"
     for setting, days in views.rows():
         where = f"setting = {literal(setting)} and horizon_days = {days}"
         areas = run.select(COMPARED_AUCS, "signature, role, auc", where=where)
@@ -85,8 +96,8 @@ def figures(run: Run) -> Iterator[Block]:
             COMPARED_ROCS, "signature, position, sensitivity, specificity", where=where
         )
         yield Chart(
-            f"{run.name} and other signatures: {horizon_label(days)}, {setting}",
-            "select concat(signature, ' (', role, ') ', round(auc::numeric, 2)) as label,"
+            f"{run.name} and {rivals}: {horizon_label(days)}, {setting}",
+            "select concat(signature, ' (' || role || ')', ' ', round(auc::numeric, 2)) as label,"
             f" sensitivity, specificity\nfrom ({points}) as points join ({areas}) as areas"
             " using (signature)\norder by auc desc, signature, position",
             _draw,
@@ -107,17 +118,22 @@ def compare_roc(cohort: Cohort, options: Options) -> Result:
     followed = cohort.analysable(options.endpoint)
     scores, left_out = _scores(cohort, options)
     is_followed = cohort.patients["patient"].is_in(followed.patients["patient"].implode())
-    shared = is_followed.to_numpy() & np.isfinite([s.values for s in scores]).all(axis=0)
+    terms = {term: as_number(cohort, term) for term in options.term}
+    unknown = [term for term, values in terms.items() if np.isnan(values).all()]
+    left_out += [f"Left out, as known for nobody: {', '.join(unknown)}."] * bool(unknown)
+    drawn = {s.signature.name: s.values for s in scores}
+    drawn |= {term: values for term, values in terms.items() if term not in unknown}
+    shared = is_followed.to_numpy() & np.isfinite(list(drawn.values())).all(axis=0)
     cohort = cohort.take(shared)
-    areas, curves = _curves(cohort, {s.signature.name: s.values[shared] for s in scores}, options)
+    areas, curves = _curves(cohort, {name: row[shared] for name, row in drawn.items()}, options)
     roles = {s.signature.name: role_of(cohort, s.signature.training) for s in scores}
-    areas = areas.with_columns(role=pl.col("signature").replace(roles))
+    areas = areas.with_columns(role=pl.col("signature").replace_strict(roles, default=None))
     name = options.signature[0]
     return Result(
         named(name, {COMPARED_AUCS: areas, COMPARED_ROCS: curves}),
         name=name,
         variant=scores[0].variant,
-        summary=" ".join([f"{len(scores)} signatures in {len(cohort)} patients.", *left_out]),
+        summary=" ".join([f"{len(drawn)} curves in {len(cohort)} patients.", *left_out]),
     )
 
 
@@ -132,7 +148,7 @@ def _scores(cohort: Cohort, options: Options) -> tuple[list[Scored], list[str]]:
             scores.append(score_cohort(rival, cohort))
         except NotApplicableError:
             lacking.append(rival.name)
-    if len(scores) < 2:
+    if len(scores) < 2 and not options.term:
         raise NotApplicableError(
             f"{cohort.name} can take no signature but {first.name}: name others with --signature."
         )

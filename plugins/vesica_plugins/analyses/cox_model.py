@@ -74,7 +74,7 @@ def figures(run: Run) -> Iterator[Block]:
 @analysis(tables=[COX_MODELS], figures=figures)
 def cox_model(cohort: Cohort, options: Options) -> Result:
     cohort, terms = cohort.analysable(options.endpoint), list(dict.fromkeys(options.term))
-    columns = {term: _as_number(cohort, term) for term in terms}
+    columns = {term: as_number(cohort, term) for term in terms}
     unknown = [term for term in terms[1:] if np.isnan(columns[term]).all()]
     terms = [term for term in terms if term not in unknown]
     x = np.column_stack([columns[term] for term in terms])
@@ -103,7 +103,7 @@ def cox_model(cohort: Cohort, options: Options) -> Result:
     return Result({COX_MODELS: table}, name=", ".join(terms), summary=summary)
 
 
-def _as_number(cohort: Cohort, term: str) -> Floats:
+def as_number(cohort: Cohort, term: str) -> Floats:
     if is_follow_up(cohort, term):
         raise VesicaError(
             f"--term {term}: it is recorded during follow-up and gives the outcome away;"

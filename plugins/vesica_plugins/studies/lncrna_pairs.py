@@ -83,6 +83,12 @@ def _clinic(scored: Scored) -> None:
     graded = ["sex", "stage", "t_stage", "n_stage", "m_stage"]
     scored.associate("clinic", ["event:os", "grade", *graded, *splits])
     scored.step("Cox", "cox-model", term=[scored.name, "age", *graded])
+    beside = {"signature": [scored.name], "term": ["age", *graded], "horizon": ["1y"]}
+    is_partial = "partial" in scored.validation.variant
+    endpoint = scored.study.options.endpoint
+    scored.step(
+        "ROC beside the clinic", "compare-roc", **beside, endpoint=endpoint, partial=is_partial
+    )
 
 
 def _treatment(scored: Scored) -> None:
