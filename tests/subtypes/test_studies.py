@@ -60,6 +60,8 @@ def test_msp888_recovers_the_planted_subtypes_and_the_benefit_of_bcg(cli, demo_w
     rebuilt = demo_warehouse.query("select * from claims where part = 'rebuilt'")
     assert set(rebuilt["verdict"]) == {"not testable"}
     assert rebuilt["our_value"].count() > 50
+    shares = "select other from associations where variable = 'msp888' and p_value is not null"
+    assert {"t_stage", "event:pfs", "FGFR3"} <= set(demo_warehouse.query(shares)["other"])
     own = ("consensus-clusters", "network-classifier", "pathway-network", "treatment-benefit")
     assert drawn(demo_warehouse, tmp_path, *own) == 9
 
@@ -80,6 +82,8 @@ def test_multiomics_recovers_the_planted_subtypes_when_held_out(cli, demo_wareho
     assert separation.filter(encoder="autoencoder")["ci_low"].min() > 1
     assert query("select max(adjusted_rand) from autoencoder_fits").item() > 0.8
     assert query("select count(our_value) from claims").item() > 35
+    skipped = query("select skipped from study_steps where step = 'methylated genes'").item()
+    assert "--file methylation-probes=FILE" in skipped
     roles = query("select cohort, role from validation_cohorts where signature = 'multiomics'")
     assert dict(roles.rows()) == {"demo-tcga": "training", "demo-geo-a": "external"}
     assert drawn(demo_warehouse, tmp_path, "multiomics-clusters", "compare-groups") >= 8

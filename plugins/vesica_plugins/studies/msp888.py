@@ -138,5 +138,6 @@ def _describe(study: Study, o: Options, name: str, groups: str, calls: Step) -> 
         cohort = study.steps.library.cohort(name)
         against += filter(None, (column_among(cohort, names) for names in CLASSES.values()))
     step("agreement", "agreement", groups=groups, against=[*against, "t_stage", "grade"])
+    step("shares", "association", of=[groups], against=[*against, "t_stage", "grade", "event:pfs"])
     step("genes", "association", of=[groups], against=GENES)
     note_patients(study, name, o.patients, groups, CLASSES)

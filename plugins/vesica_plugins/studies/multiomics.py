@@ -22,6 +22,8 @@ from ._subtypes import cohorts_with, endpoints_of, note_patients, on, picked
 STAGE_II_TO_IV = "setting = 'mibc' and (stage is null or stage not in ('0', 'I'))"
 # The paper's markers are those that its training cohort shares with these two.
 MARKER_COHORTS = ("gse48277", "gse48277-gpl14951")
+# Beside --sets, for the genes of the differing probes.
+METHYLATION_SETS = ("go-bp", "go-cc", "go-mf", "kegg", "reactome")
 
 
 class Options(StudyOptions):
@@ -135,4 +137,7 @@ def _describe(study: Study, o: Options, clusters: Step) -> None:
     step("genes", "differences", groups=o.name, method=o.method)
     step("enrichment", "gsea", groups=o.name, sets=[o.sets], seed=o.seed)
     step("methylation", "differences", groups=o.name, layer="methylation")
+    loaded = [sets for sets in METHYLATION_SETS if sets in study.steps.library.resources]
+    enriching = {"layer": "methylation", "sets": list(dict.fromkeys([*loaded, o.sets]))}
+    step("methylated genes", "over-representation", groups=o.name, **enriching)
     note_patients(study, o.train, o.patients, o.name)
