@@ -73,19 +73,18 @@ def lncrna_pairs(steps: Steps, options: Options) -> Result:
         scored.step(
             "each pair", "cox-filter", genes=scored.name, max_p=1, name=f"{scored.name}-terms"
         )
-        _clinic(scored)
+        _clinic(scored, options.endpoint)
         _treatment(scored)
     return study.result()
 
 
-def _clinic(scored: Scored) -> None:
+def _clinic(scored: Scored, endpoint: str) -> None:
     splits = scored.split("over-65", "stage-3-4", "t3-4", "node-positive")
     graded = ["sex", "stage", "t_stage", "n_stage", "m_stage"]
     scored.associate("clinic", ["event:os", "grade", *graded, *splits])
-    scored.step("Cox", "cox-model", term=[scored.name, "age", *graded])
+    scored.step("Cox", "cox-model", term=[scored.name, "age", *graded], endpoint=endpoint)
     beside = {"signature": [scored.name], "term": ["age", *graded], "horizon": ["1y"]}
     is_partial = "partial" in scored.validation.variant
-    endpoint = scored.study.options.endpoint
     scored.step(
         "ROC beside the clinic", "compare-roc", **beside, endpoint=endpoint, partial=is_partial
     )
