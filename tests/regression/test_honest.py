@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from vesica import workers
 from vesica.errors import VesicaError
 from vesica_plugins.analyses.honest import honest
 from vesica_plugins.recipes.honest import HONEST_FIGURES, HONEST_FITS, Resampling, honest_figure
@@ -21,7 +22,10 @@ def test_on_pure_noise_only_the_cross_validated_c_stays_near_a_half(make_cohort)
 
 def test_a_planted_signal_survives_and_no_number_depends_on_the_workers(make_cohort):
     cohort = make_cohort(effect=0.8)
-    one, three = (honest(cohort, step=FILTER_AND_FIT, honest_repeats=1, jobs=n) for n in (1, 3))
+    with workers.using(jobs=1):
+        one = honest(cohort, step=FILTER_AND_FIT, honest_repeats=1)
+    with workers.using(jobs=3):
+        three = honest(cohort, step=FILTER_AND_FIT, honest_repeats=1)
     assert one.tables[HONEST_FITS].equals(three.tables[HONEST_FITS])
     assert figures(one)["cross-validated"] > 0.7 > 0.6 > figures(one)["shuffled"]
     shuffled = one.tables[HONEST_FITS].filter(kind="shuffled", is_empty=True)
@@ -39,7 +43,8 @@ def test_a_recipe_never_sees_held_out_patients_and_shuffles_keep_time_with_event
 
         return predict
 
-    honest_figure(recipe, cohort, "os", "spy", Resampling(honest_repeats=2, jobs=1))
+    with workers.using(jobs=1):
+        honest_figure(recipe, cohort, "os", "spy", Resampling(honest_repeats=2))
     folds, shuffles = seen[1:11], seen[11:]
     for train, test in folds:
         assert set(train.survival["patient"]).isdisjoint(test.samples)

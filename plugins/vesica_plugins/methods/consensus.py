@@ -7,14 +7,22 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from vesica.workers import spread
 from vesica_plugins.methods.agreement import co_clustering, consensus_cdf
-from vesica_plugins.methods.partitions import Linkage, cut_tree, k_means, number_by_size
+from vesica_plugins.methods.partitions import (
+    Linkage,
+    cut_tree,
+    draw_starts,
+    k_means_from,
+    number_by_size,
+)
 
 Distance = Literal["pearson", "euclidean"]
 Algorithm = Literal["hierarchical", "k-means"]
 CDF_GRID = np.arange(101) / 100
 # From one start, local optima would pass for disagreement between subsamples.
 K_MEANS_STARTS = 3
+SUBSAMPLES_PER_TASK = 50
 
 
 @dataclass(frozen=True)
@@ -76,22 +84,38 @@ def consensus_clusters(
     linkage: Linkage = "average",
 ) -> list[Solution]:
     """Cluster each subsample, then cut an average-linkage tree of one minus the consensus."""
-    gaps, everyone = distances(gram, distance), np.arange(len(gram))
-    runs = []
-    for drawn in subsamples:
-        labels = np.full((len(ks), len(gram)), -1, dtype=np.int8)
-        if algorithm == "hierarchical":
-            labels[:, drawn] = cut_tree(gaps, drawn, ks, linkage)
-        else:
-            within = gram[np.ix_(drawn, drawn)]
-            labels[:, drawn] = [k_means(within, k, rng, K_MEANS_STARTS) for k in ks]
-        runs.append(labels)
-    solutions = []
-    for k, labels in zip(ks, np.stack(runs, axis=1), strict=True):
+    is_tree = algorithm == "hierarchical"
+    between = distances(gram, distance) if is_tree else gram
+    plan = [
+        (drawn, [] if is_tree else [draw_starts(len(drawn), k, rng, K_MEANS_STARTS) for k in ks])
+        for drawn in subsamples
+    ]
+    shares = (plan[i : i + SUBSAMPLES_PER_TASK] for i in range(0, len(plan), SUBSAMPLES_PER_TASK))
+    tasks = ((between, share, ks, linkage) for share in shares)
+    runs = np.concatenate(spread(_cluster_subsamples, tasks, "Clustering subsamples"), axis=1)
+    solutions, everyone = [], np.arange(len(gram))
+    for k, labels in zip(ks, runs, strict=True):
         consensus = co_clustering(labels)
         final = cut_tree(1 - consensus, everyone, [k], "average")[0]
         solutions.append(Solution(k, consensus, number_by_size(final)))
     return solutions
+
+
+def _cluster_subsamples(
+    between: NDArray[np.float64],
+    plan: Sequence[tuple[NDArray[np.intp], list[NDArray[np.intp]]]],
+    ks: Sequence[int],
+    linkage: Linkage,
+) -> NDArray[np.int8]:
+    """ks by subsamples by samples: k-means on inner products where there are starts, else trees."""
+    labels = np.full((len(ks), len(plan), len(between)), -1, dtype=np.int8)
+    for run, (drawn, starts) in enumerate(plan):
+        if starts:
+            within = between[np.ix_(drawn, drawn)]
+            labels[:, run, drawn] = [k_means_from(within, of_k) for of_k in starts]
+        else:
+            labels[:, run, drawn] = cut_tree(between, drawn, ks, linkage)
+    return labels
 
 
 def delta_areas(areas: Sequence[float]) -> NDArray[np.float64]:

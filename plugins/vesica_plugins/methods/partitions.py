@@ -84,9 +84,17 @@ def k_means(
     gram: NDArray[np.float64], k: int, rng: np.random.Generator, starts: int = 1
 ) -> NDArray[np.intp]:
     """Hartigan's k-means on the samples' inner products: the tightest of several random starts."""
-    best, best_spread = np.zeros(len(gram), dtype=np.intp), -np.inf
-    for _ in range(starts):
-        seeds = rng.choice(len(gram), k, replace=False)
+    return k_means_from(gram, draw_starts(len(gram), k, rng, starts))
+
+
+def draw_starts(n: int, k: int, rng: np.random.Generator, starts: int) -> NDArray[np.intp]:
+    """Starts by clusters: the sample that each cluster grows from."""
+    return np.array([rng.choice(n, k, replace=False) for _ in range(starts)])
+
+
+def k_means_from(gram: NDArray[np.float64], starts: NDArray[np.intp]) -> NDArray[np.intp]:
+    best, best_spread, k = np.zeros(len(gram), dtype=np.intp), -np.inf, starts.shape[1]
+    for seeds in starts:
         labels = np.argmin(np.diag(gram)[seeds, None] - 2 * gram[seeds], axis=0)
         labels[seeds] = np.arange(k)
         spread = _move_until_settled(gram, labels, k)

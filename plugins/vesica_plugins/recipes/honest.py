@@ -14,8 +14,8 @@ from vesica.analysis import BaseOptions, Result
 from vesica.blocks import Block, Chart, Listing, Run
 from vesica.cohort import Cohort, Outcome
 from vesica.errors import NotApplicableError
-from vesica.progress import track
 from vesica.tables import Table, flag, integer, number, text
+from vesica.workers import spread
 from vesica_plugins.methods.stratified_folds import stratified_folds
 from vesica_plugins.methods.survival.concordance import harrell_c
 from vesica_plugins.validation.settings import settings_of
@@ -71,8 +71,6 @@ class Resampling(BaseOptions):
     """Repeats of that cross-validation."""
     shuffles: int = Field(20, ge=20, le=10_000)
     """Runs of the whole recipe on shuffled outcomes."""
-    jobs: int = Field(0, ge=0, le=256)
-    """Workers; 0 is one a core. The numbers do not depend on it."""
     seed: int = Field(0, ge=0)
     """The seed of every random step."""
 
@@ -85,16 +83,11 @@ def honest_figure(
     recipe: Recipe, cohort: Cohort, endpoint: str, model: str, options: Resampling
 ) -> Result:
     """The recipe sees held-out patients only when it scores them, and never their outcomes."""
-    from joblib import Parallel, delayed
-
     plan = list(_plan(cohort, endpoint, options))
     # Fitted here first, so that what the recipe reads is in memory before workers share it.
     apparent = _measure(recipe, cohort, cohort.analysable(endpoint), endpoint)
-    pool = Parallel(options.jobs or -1, prefer="threads", return_as="generator")
-    measured = pool(
-        delayed(_measure_resample)(recipe, train, test, endpoint) for _, train, test in plan
-    )
-    values = [apparent, *track(measured, f"Rerunning the recipe of {model}", len(plan))]
+    tasks = ((recipe, train, test, endpoint) for _, train, test in plan)
+    values = [apparent, *spread(_measure_resample, tasks, f"Rerunning the recipe of {model}")]
     keys = [(APPARENT, 1, None), *(key for key, _, _ in plan)]
     fits = pl.DataFrame(
         [(*key, *value) for key, value in zip(keys, values, strict=True)],

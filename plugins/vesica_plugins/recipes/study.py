@@ -60,7 +60,7 @@ class StudyOptions(BaseOptions):
 
     # Options that leave the recipe as the paper's. Any other change makes it another study.
     NEUTRAL: ClassVar[frozenset[str]] = frozenset(
-        {"name", "seed", "jobs", "honest_folds", "honest_repeats", "shuffles"}
+        {"name", "seed", "honest_folds", "honest_repeats", "shuffles"}
     )
 
     name: Name

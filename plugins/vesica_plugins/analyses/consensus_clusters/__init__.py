@@ -15,7 +15,6 @@ from pydantic import Field
 from vesica.analysis import BaseOptions, Result, analysis
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
-from vesica.progress import track
 from vesica.tables import SAMPLE_GROUPS, UNCLASSIFIED, Table, group_rows
 from vesica_plugins.classifiers.calls import tally
 from vesica_plugins.classifiers.features import read_layers
@@ -115,7 +114,7 @@ def _survey(gram: NDArray[np.float64], cohort: str, options: Options) -> list[co
     subsamples = consensus.draw_subsamples(len(gram), options.resamples, options.share, rng)
     return consensus.consensus_clusters(
         gram,
-        track(subsamples, "Clustering subsamples"),
+        subsamples,
         range(2, max(options.k, min(options.max_k, drawn - 1)) + 1),
         rng,
         algorithm=options.algorithm,

@@ -15,7 +15,7 @@ from pydantic import Field
 from vesica.analysis import Result, analysis
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
-from vesica.progress import track
+from vesica.workers import spread
 from vesica_plugins.methods.lasso import Curve, Lasso, Rule, chosen_steps
 from vesica_plugins.methods.lasso_solver import Floats, Indices
 from vesica_plugins.methods.stratified_folds import stratified_folds
@@ -93,17 +93,10 @@ def lasso(cohort: Cohort, options: Options) -> Result:
 
 
 def _repeat(model: Lasso, folds: Sequence[Indices], options: Options) -> list[int]:
-    if len(folds) <= REPEATS_PER_TASK:
-        return chosen_steps(model, folds, options.rule, options.whole_path)
-    from joblib import Parallel, delayed
-
     starts = range(0, len(folds), REPEATS_PER_TASK)
     shares = (folds[start : start + REPEATS_PER_TASK] for start in starts)
-    tasks = (
-        delayed(chosen_steps)(model, part, options.rule, options.whole_path) for part in shares
-    )
-    done = Parallel(-1, prefer="threads", return_as="generator")(tasks)
-    return [step for steps in track(done, "Repeating the LASSO", len(starts)) for step in steps]
+    tasks = ((model, part, options.rule, options.whole_path) for part in shares)
+    return [step for steps in spread(chosen_steps, tasks, "Repeating the LASSO") for step in steps]
 
 
 def _curve_rows(

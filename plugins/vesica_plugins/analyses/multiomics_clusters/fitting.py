@@ -11,6 +11,7 @@ from vesica.analysis import BaseOptions
 from vesica.cohort import Outcome
 from vesica.progress import track
 from vesica.vocabulary import Endpoint
+from vesica.workers import spread
 from vesica_plugins.classifiers.features import COPY_NUMBER_LAYERS, Features, LayerName, Standard
 from vesica_plugins.methods.autoencoder import Autoencoder, Span, fit_autoencoder
 from vesica_plugins.methods.networks import Floats
@@ -111,15 +112,23 @@ def held_out_clusters(
     """For each encoder, the cluster that the other folds' fit gives each patient."""
     fold_of = stratified_folds(outcome.event, options.folds, np.random.default_rng(options.seed))
     labels = {name: np.full(len(strata), UNPLACED) for name in ("autoencoder", "pca")}
-    for fold in range(options.folds):
-        seen = fold_of != fold
-        known = Outcome(*(column[seen] for column in outcome))
-        training = Training.of(features.rows(seen), known, strata[seen], options)
-        unseen = training.standard(features.values[~seen])
-        network = training.autoencoder(options.seed)
-        for name, encode in {"autoencoder": network.encode, "pca": training.components}.items():
-            clusters = training.clusters(encode(training.span.samples), options.seed)
-            labels[name][~seen] = place(clusters, encode(unseen))
-        # At full size each holds a copy of the data, which the next fold would double.
-        del training, network, encode
+    tasks = ((features, outcome, strata, fold_of != fold, options) for fold in range(options.folds))
+    # Not on threads: at full size each fold holds a copy of the data.
+    for fold, placed in enumerate(spread(_place_unseen, tasks, "Folds", on_threads=False)):
+        for name, clusters in placed.items():
+            labels[name][fold_of == fold] = clusters
     return labels
+
+
+def _place_unseen(
+    features: Features, outcome: Outcome, strata: Labels, seen: NDArray[np.bool_], options: Options
+) -> dict[str, Ints]:
+    known = Outcome._make(column[seen] for column in outcome)
+    training = Training.of(features.rows(seen), known, strata[seen], options)
+    unseen = training.standard(features.values[~seen])
+    network = training.autoencoder(options.seed)
+    encoders = {"autoencoder": network.encode, "pca": training.components}
+    return {
+        name: place(training.clusters(encode(training.span.samples), options.seed), encode(unseen))
+        for name, encode in encoders.items()
+    }

@@ -16,6 +16,7 @@ from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.tables import SAMPLE_GROUPS, group_rows
 from vesica.variables import as_levels
+from vesica.workers import spread
 from vesica_plugins.consensus_map import CONSENSUS_MAPS, map_rows
 from vesica_plugins.explain.heat import HEATMAP_CELLS, MOST_ROWS, heatmap_rows
 from vesica_plugins.methods.nmf import Consensus, consensus_nmf
@@ -46,7 +47,9 @@ def nmf(cohort: Cohort, options: Options) -> Result:
     genes = read_candidates(cohort, options.wanted(cohort)).single_genes().complete()
     ranks = _ranks(genes.at_most(MOST_GENES, "filter them first"), options)
     lowest = np.minimum(genes.values.min(axis=1, keepdims=True), 0)
-    survey = [consensus_nmf(genes.values - lowest, k, options.runs, options.seed) for k in ranks]
+    values = genes.values - lowest
+    tasks = ((values, rank, options.runs, options.seed) for rank in ranks)
+    survey = spread(consensus_nmf, tasks, "Factorising at each rank")
     chosen = max(
         survey, key=lambda each: (each.rank == options.rank, np.nan_to_num(each.cophenetic))
     )

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from vesica.progress import track
+from vesica.workers import spread
 from vesica_plugins.classifiers.features import Features, Scaling, Standard
 from vesica_plugins.classifiers.frozen import unscaled
 from vesica_plugins.methods import classifiers
@@ -61,16 +61,28 @@ def cross_validate(
     seed: int,
 ) -> pl.DataFrame:
     """One row per algorithm, the best first. `folds` marks the training patients of each."""
-    rows = []
-    for seen, columns in track(list(zip(folds, selections, strict=True)), "Cross-validating"):
-        if not len(columns):
-            continue
-        values = unscaled(features.columns(columns), scaling)
-        x = Standard.of(values[seen])(values)
-        for algorithm in algorithms:
-            arrays = classifiers.fit(algorithm, x[seen], labels[seen], seed)
-            predicted = classifiers.probabilities(algorithm, arrays, x[~seen])
-            rows.append({"algorithm": algorithm} | performance(predicted, labels[~seen]))
+    tasks = (
+        (unscaled(features.columns(columns), scaling), labels, seen, algorithms, seed)
+        for seen, columns in zip(folds, selections, strict=True)
+        if len(columns)
+    )
+    by_fold = spread(_assess_fold, tasks, "Cross-validating", on_threads=False)
+    rows = [row for of_fold in by_fold for row in of_fold]
     by_algorithm = pl.DataFrame(rows).fill_nan(None).group_by("algorithm", maintain_order=True)
     means = by_algorithm.agg(pl.mean("auc", "accuracy"), auc_sd=pl.std("auc"))
     return means.sort("auc", "accuracy", descending=True, nulls_last=True, maintain_order=True)
+
+
+def _assess_fold(
+    values: NDArray[Any],
+    labels: Indices,
+    seen: Mask,
+    algorithms: Sequence[classifiers.Supervised],
+    seed: int,
+) -> list[dict[str, Any]]:
+    x, rows = Standard.of(values[seen])(values), []
+    for algorithm in algorithms:
+        arrays = classifiers.fit(algorithm, x[seen], labels[seen], seed)
+        predicted = classifiers.probabilities(algorithm, arrays, x[~seen])
+        rows.append({"algorithm": algorithm} | performance(predicted, labels[~seen]))
+    return rows

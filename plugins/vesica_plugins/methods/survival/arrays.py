@@ -1,6 +1,5 @@
 """Array types, intervals and threads that the survival methods share."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -8,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
+
+from vesica.workers import threads
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -38,9 +39,8 @@ def two_sided_p(z: ArrayLike) -> Floats:
 def in_threads(work: Callable[[slice], None], total: int, chunk: int) -> None:
     """Call `work` on consecutive slices of range(total). It should release the GIL."""
     slices = [slice(start, min(start + chunk, total)) for start in range(0, total, chunk)]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if len(slices) == 1:
         work(slices[0])
         return
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(threads()) as pool:
         list(pool.map(work, slices))
