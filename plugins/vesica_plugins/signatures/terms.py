@@ -75,7 +75,8 @@ class Covariate(Frozen):
 
     def values(self, recorded: pl.Series) -> NDArray[np.float64]:
         if self.levels:
-            numbers = recorded.cast(pl.String).is_in(self.levels).cast(pl.Float64)
+            labels = recorded.cast(pl.String).str.to_lowercase()
+            numbers = labels.is_in([level.lower() for level in self.levels]).cast(pl.Float64)
         else:
             numbers = recorded.clip(0).log1p() if self.is_logged else recorded
         return numbers.fill_null(self.unknown).to_numpy()
