@@ -126,8 +126,8 @@ class SignatureStudy(Study):
                 layer = self.steps.library.cohort(name).layer()
                 if len(layer.features) >= FEWEST_TO_MERGE and layer.unit not in GENE_CENTRED_UNITS:
                     wide.append(name)
-        options = {"groups": groups, "name": f"{self.options.name}-merged"}
-        return self.step("merged picture", "merge", [train, *wide], **options)
+        name = f"{self.options.name}-merged"
+        return self.step("merged picture", "merge", [train, *wide], groups=groups, name=name)
 
     def _validate(self, label: str, name: str, built: Step, options: Any) -> dict[str, Step]:
         endpoint, cohorts = self.options.endpoint, [self.options.train, *self.others()]
