@@ -31,6 +31,8 @@ class Options(BaseOptions):
     """What `validate` was run on."""
     endpoint: Endpoint = "os"
     """The endpoint."""
+    explain: list[str] | None = None
+    """Say which genes are lacking only for these cohorts; by default, for all that gave nothing."""
 
 
 @pooled_analysis(tables=_TABLES)
@@ -89,7 +91,8 @@ def _partial_scores_apart(evidence: pl.DataFrame, cohorts: dict[str, Cohort]) ->
 def _why_absent(cohort: Cohort, options: Options) -> str:
     try:
         cohort.analysable(options.endpoint)
-        if signature := find_signature(cohort.library, options.signature):
+        is_asked = options.explain is None or cohort.name in options.explain
+        if is_asked and (signature := find_signature(cohort.library, options.signature)):
             score_cohort(signature, cohort)
     except NotApplicableError as error:
         return str(error)

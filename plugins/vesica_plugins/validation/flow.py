@@ -55,5 +55,7 @@ def validate_everywhere(
             done.skipped[cohort] = reason
     reached = {endpoint for (_, endpoint), step in done.validations.items() if step}
     for endpoint in (e for e in ENDPOINTS if e in reached):
-        done.verdicts[endpoint] = steps.run("verdict", [], where, signature=name, endpoint=endpoint)
+        done.verdicts[endpoint] = steps.run(
+            "verdict", [], where, signature=name, endpoint=endpoint, explain=list(done.skipped)
+        )
     return done
