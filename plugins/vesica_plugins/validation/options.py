@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from vesica import variants
 from vesica.analysis import BaseOptions
+from vesica.commas import listed
 from vesica.vocabulary import DAYS_PER, Endpoint
 
 CUTOFF_RULES = ("frozen", "median", "youden")
@@ -39,8 +40,7 @@ class Options(BaseOptions):
     @field_validator("horizon", "adjust", "trained_on")
     @classmethod
     def _commas_separate(cls, given: list[str]) -> list[str]:
-        parts = (part.strip() for entry in given for part in entry.split(","))
-        return list(dict.fromkeys(part for part in parts if part))
+        return list(dict.fromkeys(listed(given)))
 
     @field_validator("horizon")
     @classmethod

@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from vesica.cli.worker_flags import with_worker_flags
+from vesica.commas import listed
 from vesica.errors import NotApplicableError, VesicaError
 
 if TYPE_CHECKING:
@@ -49,11 +50,11 @@ def _command(name: str) -> Any:
 
     def callback(cohort: list[str] | None, where: str | None, **flags: Any) -> None:
         given = {
-            option: _listed(value) if isinstance(value, list) else value
+            option: listed(value) if isinstance(value, list) else value
             for option, value in flags.items()
             if value not in (None, [])
         }
-        _run(name, analysis, _listed(cohort or []), where, given)
+        _run(name, analysis, listed(cohort), where, given)
 
     parameters = {
         "cohort": Annotated[
@@ -72,10 +73,6 @@ def _command(name: str) -> Any:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(name, help=analysis.description)(callback)
     return with_worker_flags(typer.main.get_command(app))
-
-
-def _listed(values: list[str]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]
 
 
 def _flag(option: str, field: "FieldInfo") -> Any:
