@@ -1,11 +1,12 @@
 """Write the page of each paper against ours, from `claims` and the tables beside it."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from markdown_table import table
 
 import vesica
 from vesica import registry
@@ -60,7 +61,7 @@ def _overview(claims: pl.DataFrame, honest: pl.DataFrame) -> str:
         ]
         counts = [(rows["verdict"] == verdict).sum() for verdict in VERDICTS]
         lines.append([f"[{study}](#{study})", *counts, *figures])
-    return _table(["study", *VERDICTS, "rebuilt C: apparent", "cross-validated", "shuffled"], lines)
+    return table(["study", *VERDICTS, "rebuilt C: apparent", "cross-validated", "shuffled"], lines)
 
 
 def _c_index(row: dict[str, Any]) -> str:
@@ -95,7 +96,7 @@ def _external(rows: pl.DataFrame) -> str:
         ]
         for row in rows.drop_nulls().iter_rows(named=True)
     )
-    return _table(["model", "in new patients", "patients / events", "C (95% interval)"], lines)
+    return table(["model", "in new patients", "patients / events", "C (95% interval)"], lines)
 
 
 def _details(claims: pl.DataFrame, remarks: Sequence[str]) -> Iterator[str]:
@@ -108,15 +109,13 @@ def _details(claims: pl.DataFrame, remarks: Sequence[str]) -> Iterator[str]:
         lines[verdict].append(_line(rows))
     head = ["claim", "cohort", "paper", "ours"]
     if lines[DIFFERS]:
-        yield _folded(
-            "What did not hold (ours in bold)", _table(head, lines[DIFFERS]), is_open=True
-        )
+        yield _folded("What did not hold (ours in bold)", table(head, lines[DIFFERS]), is_open=True)
     if lines[REPRODUCED]:
-        yield _folded("What held", _table(head, lines[REPRODUCED]))
+        yield _folded("What held", table(head, lines[REPRODUCED]))
     reasons = claims.filter(verdict=NOT_TESTABLE).group_by("cohort", "reason", maintain_order=True)
     if lines[NOT_TESTABLE]:
         yield _folded(
-            "What could not be tested", _table(["cohort", "why", "claims"], reasons.len().rows())
+            "What could not be tested", table(["cohort", "why", "claims"], reasons.len().rows())
         )
     yield _folded("What the paper leaves open", "\n".join(f"- {remark}" for remark in remarks))
 
@@ -147,12 +146,6 @@ def _number(value: float | None, kind: str) -> str:
     if kind == "fact":
         return "yes" if value else "no"
     return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
-
-
-def _table(head: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
-    rows = [head, ["---"] * len(head), *lines]
-    cells = ((str(cell).replace("|", "\\|") for cell in row) for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def _folded(title: str, body: str, is_open: bool = False) -> str:
