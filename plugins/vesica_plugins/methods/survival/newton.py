@@ -4,8 +4,9 @@ Designs are terms by patients, in the order of the risk sets.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from vesica_plugins.methods.kernels import compiled
 
 from .arrays import Floats
 from .risk_sets import RiskSets
@@ -15,7 +16,7 @@ _ITERATIONS = 80
 _SINGULAR = 1e-11
 
 # Sums may be reordered, so that they vectorize; NaN and infinity keep their meaning.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+kernel = compiled(error_model="numpy", fastmath={"reassoc", "contract"})
 
 
 @kernel
