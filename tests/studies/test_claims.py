@@ -4,7 +4,7 @@ import pytest
 
 from vesica.errors import VesicaError
 from vesica.runner import Runner, WorkflowSteps
-from vesica.store.stored_layer import MatrixCache
+from vesica.store.read_cache import ReadCache
 from vesica_plugins import studies
 from vesica_plugins.recipes.claims import CLAIMS, Paper
 from vesica_plugins.recipes.rule import is_reproduced
@@ -102,7 +102,7 @@ def test_a_changed_study_replaces_the_papers_own_only_by_name(demo_warehouse, tm
     (path := tmp_path / "paper.toml").write_text(PAPER)
 
     def run(where=None, **options):
-        steps = WorkflowSteps(demo_warehouse.db, MatrixCache(), [], where)
+        steps = WorkflowSteps(demo_warehouse.db, ReadCache(), [], where)
         study = Study(steps, Options(**options), path)
         study.step("filter", "cox-filter", "demo-tcga", gene=["ECM1"])
         Runner(demo_warehouse.db).store("study:simulated", "demo-tcga", study.result())

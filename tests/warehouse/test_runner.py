@@ -13,7 +13,7 @@ from vesica.errors import NotApplicableError, VesicaError
 from vesica.hookspecs import hookimpl
 from vesica.runner import WorkflowSteps
 from vesica.store.cohorts import drop_cohort
-from vesica.store.stored_layer import MatrixCache
+from vesica.store.read_cache import ReadCache
 from vesica.tables import Table, number, text
 
 
@@ -98,7 +98,7 @@ def test_a_workflow_runs_again_only_what_has_changed(lab):
 
 
 def test_a_step_runs_again_when_what_it_looked_for_has_come(lab):
-    steps = WorkflowSteps(lab.db, MatrixCache(), [], None)
+    steps = WorkflowSteps(lab.db, ReadCache(), [], None)
 
     def tallies():
         done = [steps.run("tally", "lab", of=of) for of in ("names", "a")]
@@ -117,7 +117,7 @@ def test_a_step_runs_again_when_what_it_looked_for_has_come(lab):
 
 def test_a_step_runs_again_when_its_model_has_been_replaced(lab):
     load(lab, dataset("other"))
-    steps = WorkflowSteps(lab.db, MatrixCache(), [], None)
+    steps = WorkflowSteps(lab.db, ReadCache(), [], None)
     done = [steps.run("tally", name, of="model") for name in ("lab", "other", "lab", "lab")]
     assert [step.was_reused for step in done] == [False, False, False, True]
     assert lab.library.model("mine").document["title"] == "lab"

@@ -55,7 +55,7 @@ class Cohort:
     layers: Mapping[str, Layer] = field(default_factory=dict)
     # Each has a `value` column, beside `sample` (scores, groups) or `patient` (columns).
     variables: Mapping[VariableKey, pl.DataFrame] = field(default_factory=dict)
-    # This cohort's rows of the marts in store.reader.FRAMES: see `frame`.
+    # This cohort's rows of the marts in store.cohort_marts.FRAMES: see `frame`.
     frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     library: Library = field(default_factory=Library)
     subset: str = ""
@@ -137,13 +137,14 @@ class Cohort:
 
     def find_genes(self, names: Iterable[str], layer: str = "expression") -> dict[str, str]:
         """The row of the layer for each name that has one, by symbol, alias or id, in any case."""
-        features = set(self.layer(layer).features)
+        features = self.layer(layer).position_of
         wanted = list(names)
         others = [name for name in wanted if name not in features]
         if not others:
             return {name: name for name in wanted}
-        by_upper = {feature.upper(): feature for feature in sorted(features)}
         symbols = dict(zip(others, self.library.catalogue.symbols(others), strict=True))
+        sought = {symbol.upper() for symbol in symbols.values()}
+        by_upper = {f.upper(): f for f in sorted(f for f in features if f.upper() in sought)}
         rows = {n: by_upper.get(symbols[n].upper()) if n in symbols else n for n in wanted}
         return {name: row for name, row in rows.items() if row is not None}
 

@@ -22,6 +22,10 @@ class Layer:
         return self._matrix.features
 
     @property
+    def position_of(self) -> Mapping[str, int]:
+        return self._matrix.row_of
+
+    @property
     def samples(self) -> Sequence[str]:
         return self._matrix.samples
 

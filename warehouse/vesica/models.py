@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class FrozenModel:
     def kind(self) -> str:
         return str(self.document["kind"])
 
-    @property
+    @cached_property
     def checksum(self) -> str:
         digest = hashlib.sha256(json.dumps(self.document, sort_keys=True).encode())
         for name, array in sorted(self.arrays.items()):

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.metadata
+import os
 import platform
 import sys
 from functools import cache
@@ -28,11 +29,11 @@ def code_checksums(module: str) -> dict[str, str]:
 @cache
 def _checksum(package: str) -> str:
     digest = hashlib.sha256()
-    module = sys.modules[package]
-    folders = map(Path, getattr(module, "__path__", []))
-    for path in sorted(path for folder in folders for path in folder.rglob("*")):
-        if path.suffix in (".py", ".json", ".toml"):
-            digest.update(path.read_bytes())
+    for folder in getattr(sys.modules[package], "__path__", []):
+        # os.walk, since `rglob` takes longer to list the files than they take to read.
+        for parent, _, names in sorted(os.walk(folder)):
+            for name in sorted(name for name in names if name.endswith((".py", ".json", ".toml"))):
+                digest.update(Path(parent, name).read_bytes())
     return digest.hexdigest()
 
 

@@ -19,22 +19,22 @@ from vesica.on_demand import OnDemand
 from vesica.progress import say
 from vesica.store import artifacts, reuse, runs
 from vesica.store.artifacts import Input
+from vesica.store.read_cache import ReadCache
 from vesica.store.reader import Reader, read_result_rows
 from vesica.store.runs import Output, Request
-from vesica.store.stored_layer import MatrixCache
 
 
 class Runner:
     """The `Steps` that workflows get, and what the Python API runs analyses with."""
 
-    def __init__(self, db: Connection, matrices: MatrixCache | None = None) -> None:
+    def __init__(self, db: Connection, kept: ReadCache | None = None) -> None:
         self.db = db
         self.cohorts: Sequence[str] = ()
-        self._matrices = matrices or MatrixCache()
+        self._kept = kept or ReadCache()
 
     @property
     def library(self) -> Library:
-        return Reader(self.db, self._matrices).library
+        return Reader(self.db, self._kept).library
 
     def cohort(self, name: str) -> Cohort:
         return self.library.cohort(name)
@@ -72,7 +72,7 @@ class Runner:
     ) -> Step:
         """Store a result that was made elsewhere, with the checksums of the files it came from."""
         create_tables(self.db, result.tables)
-        reader = Reader(self.db, self._matrices)
+        reader = Reader(self.db, self._kept)
         reader.library.cohort(cohort)
         read = {f"file:{name}": Input(checksum, False) for name, checksum in (files or {}).items()}
         request = Request(analysis, cohort, dict(options or {}), provenance.versions("vesica"))
@@ -95,12 +95,12 @@ class Runner:
             return reused
         try:
             if analysis.kind == "workflow":
-                steps = WorkflowSteps(self.db, self._matrices, cohorts, where)
+                steps = WorkflowSteps(self.db, self._kept, cohorts, where)
                 result, read_variants = analysis(steps, options), set[str]()
                 inputs = steps.inputs()
             else:
                 with self._snapshot() as reader:
-                    result = analysis(_subject(analysis, reader.library, cohorts, where), options)
+                    result = analysis(_subject(analysis, reader, cohorts, where), options)
                 inputs, read_variants = reader.inputs, reader.variants
             request = replace(request, versions=provenance.versions(analysis.function.__module__))
             variant = variants.combined(variants.of_subset(where), *read_variants)
@@ -116,7 +116,7 @@ class Runner:
     def _snapshot(self) -> Iterator[Reader]:
         with self.db.transaction():
             self.db.execute("set transaction isolation level repeatable read, read only")
-            yield Reader(self.db, self._matrices)
+            yield Reader(self.db, self._kept)
 
     def _finish(
         self,
@@ -161,9 +161,9 @@ class WorkflowSteps(Runner):
     """Says what it does, takes unchanged runs again, and keeps the workflow's own subset."""
 
     def __init__(
-        self, db: Connection, matrices: MatrixCache, cohorts: Sequence[str], where: str | None
+        self, db: Connection, kept: ReadCache, cohorts: Sequence[str], where: str | None
     ) -> None:
-        super().__init__(db, matrices)
+        super().__init__(db, kept)
         self.cohorts = cohorts
         self._where = where
         self._used: dict[str, Input] = {}
@@ -222,11 +222,12 @@ def _request(
 
 
 def _subject(
-    analysis: Analysis, library: Library, names: list[str], where: str | None
+    analysis: Analysis, reader: Reader, names: list[str], where: str | None
 ) -> Cohort | list[Cohort]:
     cohorts, left_out = [], []
-    for name in names or library.cohorts:
-        cohort = library.cohort(name)
+    reader.marts.read_ahead(wanted := names or list(reader.library.cohorts))
+    for name in wanted:
+        cohort = reader.library.cohort(name)
         try:
             cohorts.append(cohort.where(where) if where else cohort)
         except NotApplicableError as error:
@@ -240,6 +241,7 @@ def _subject(
 
 def _labelled(rows: pl.DataFrame, variant: str) -> pl.DataFrame:
     """A row's own variant adds to the run's."""
-    rows = rows.with_columns(pl.col("variant").fill_null(""))
-    labels = {own: variants.combined(own, variant) for own in rows["variant"].unique()}
+    labels = {own: variants.combined(own or "", variant) for own in rows["variant"].unique()}
+    if all(own == label for own, label in labels.items()):
+        return rows
     return rows.with_columns(pl.col("variant").replace(labels))

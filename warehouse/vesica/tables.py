@@ -57,6 +57,7 @@ class Table:
         self.name = name
         self.description = description
         self.columns = {"cohort": COHORT, **columns, "variant": VARIANT, "run_id": RUN_ID}
+        self._types = {name: _POLARS_TYPES[c.sql_type] for name, c in self.columns.items()}
 
     def __repr__(self) -> str:
         return f"Table({self.name!r})"
@@ -69,18 +70,19 @@ class Table:
 
     @property
     def schema(self) -> pl.Schema:
-        return pl.Schema({name: _POLARS_TYPES[c.sql_type] for name, c in self.columns.items()})
+        return pl.Schema(self._types, check_dtypes=False)
 
     def conform(self, rows: pl.DataFrame, **defaults: str | int | None) -> pl.DataFrame:
         """The rows with exactly this table's columns. Absent ones, NaN and infinity are NULL."""
-        if unknown := set(rows.columns) - set(self.columns):
+        given = set(rows.columns)
+        if unknown := given - set(self.columns):
             raise ValueError(f"{self.name} has no column {', '.join(sorted(unknown))}")
         if rows.is_empty():
             return pl.DataFrame(schema=self.schema)
-        absent = [pl.lit(defaults.get(c)).alias(c) for c in self.columns if c not in rows.columns]
-        typed = rows.with_columns(absent).select(list(self.columns)).cast(self.schema)
-        floats = [name for name, kind in self.schema.items() if kind == pl.Float64]
-        return typed.with_columns(pl.when(pl.col(c).is_finite()).then(pl.col(c)) for c in floats)
+        absent = [pl.lit(defaults.get(c)).alias(c) for c in self.columns if c not in given]
+        typed = rows.lazy().with_columns(absent).select(list(self.columns)).cast(self.schema)
+        floats = pl.col(pl.Float64)
+        return typed.with_columns(pl.when(floats.is_finite()).then(floats)).collect()
 
 
 SAMPLE_SCORES = Table(

@@ -39,17 +39,17 @@ def read_frame(db: Connection, query: Any, parameters: Any = None) -> pl.DataFra
 
 
 def frame_of(cursor: psycopg.Cursor[Any]) -> pl.DataFrame:
-    if not cursor.description:
+    if not (description := cursor.description):
         return pl.DataFrame()
-    rows = cursor.fetchall()
+    fields = list(zip(*cursor.fetchall(), strict=True)) or [()] * len(description)
     columns: dict[str, pl.Series] = {}
-    for i, column in enumerate(cursor.description):
+    for i, column in enumerate(description):
         info = cursor.adapters.types.get(column.type_code)
         kind = _TYPES.get(info.name, pl.String) if info else pl.String
         if info and column.type_code == info.array_oid:
             kind = pl.List(kind)
         name = f"{column.name}_{i + 1}" if column.name in columns else column.name
-        values = [row[i] for row in rows]
+        values = list(fields[i])
         if kind == pl.String and not (info and info.name == "text"):
             values = [None if value is None else str(value) for value in values]
         columns[name] = pl.Series(values, dtype=kind)

@@ -11,7 +11,7 @@ from vesica.errors import VesicaError
 from vesica.tables import Table
 
 
-def existing_tables(db: Connection) -> dict[str, dict[str, str]]:
+def existing_tables(db: Connection, among: list[str] | None = None) -> dict[str, dict[str, str]]:
     """The type of each column of each table, in their stored order."""
     found: dict[str, dict[str, str]] = {}
     rows = db.execute(
@@ -19,7 +19,9 @@ def existing_tables(db: Connection) -> dict[str, dict[str, str]]:
         from pg_class join pg_attribute on attrelid = pg_class.oid
         where relnamespace = to_regnamespace('history') and relkind = 'r'
             and attnum > 0 and not attisdropped
-        order by relname, attnum"""
+            and relname = any(coalesce(%s::name[], array[relname]))
+        order by relname, attnum""",
+        [among],
     )
     for table, column, sql_type in rows:
         found.setdefault(table, {})[column] = sql_type
@@ -33,7 +35,8 @@ def create_tables(
 
     With `on_refusal`, a table that cannot be made is named to it, and the others are made.
     """
-    existing = existing_tables(db)
+    tables = list(tables)
+    existing = existing_tables(db, [table.name for table in tables])
     if not (changed := [t for t in tables if not _is_stored(t, existing.get(t.name, {}))]):
         return
     check_owner(db, "add a plugin's result tables, by `vesica build`")
@@ -41,7 +44,7 @@ def create_tables(
         db.execute("set local lock_timeout = '60s'")
         for table in changed:
             try:
-                _create(db, table, existing_tables(db).get(table.name, {}))
+                _create(db, table, existing_tables(db, [table.name]).get(table.name, {}))
             except VesicaError as error:
                 if on_refusal is None:
                     raise

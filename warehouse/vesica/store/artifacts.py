@@ -1,6 +1,6 @@
 """What runs depend on. Each thing that a run can read has a key and a present checksum."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from vesica.db.connection import Connection, scalar
@@ -36,8 +36,10 @@ def checksum_of(db: Connection, key: str) -> str:
     return scalar(db, "select checksum from core.artifacts where key = %s", [key]) or GONE
 
 
-def read_all(db: Connection) -> dict[str, str]:
-    return dict(db.execute("select key, checksum from core.artifacts").fetchall())
+def read(db: Connection, keys: Iterable[str]) -> dict[str, str]:
+    """The checksum of each of these that has ever had one."""
+    query = "select key, checksum from core.artifacts where key = any(%s)"
+    return dict(db.execute(query, [list(keys)]).fetchall())
 
 
 def update(db: Connection, checksums: Mapping[str, str]) -> list[tuple[str, str | None]]:

@@ -18,40 +18,28 @@ from vesica.models import FrozenModel
 from vesica.on_demand import OnDemand
 from vesica.store import artifacts, reuse
 from vesica.store.artifacts import Input
+from vesica.store.cohort_marts import FRAMES, CohortMarts
 from vesica.store.models import model_names, read_model
+from vesica.store.read_cache import ReadCache
 from vesica.store.reference import read_catalogue, read_resource
-from vesica.store.stored_layer import MatrixCache, StoredLayer, counts_layer
+from vesica.store.stored_layer import StoredLayer, counts_layer
 from vesica.tables import Table
 from vesica.variables import VariableKey
-from vesica.vocabulary import CLINICAL_COLUMNS
-
-# The marts that `Cohort.frame` gives, each with an order, so that results never depend on a plan.
-FRAMES = {
-    "samples": "sample",
-    "clinical": "patient",
-    "survival": "endpoint, patient",
-    "endpoints": "endpoint",
-    "exclusions": "kind, item, endpoint, reason",
-    "clinical_columns": "name",
-    "patient_keys": "patient, key",
-    "assay_samples": "assay, patient",
-    "mutations": "sample, chromosome, start_position, symbol, tumour_allele, classification",
-    "segments": "sample, chromosome, start_position",
-}
 
 
 class Reader:
-    def __init__(self, db: Connection, matrices: MatrixCache) -> None:
+    def __init__(self, db: Connection, kept: ReadCache) -> None:
         self._db = db
-        self._matrices = matrices
-        self._checksums = artifacts.read_all(db)
+        self._kept = kept
+        self.marts = CohortMarts(db, kept)
         self._last_run = scalar(db, "select coalesce(max(run_id), 0) from core.runs")
         self.inputs: dict[str, Input] = {}
         self.variants: set[str] = set()
 
     def note(self, key: str, is_vital: bool = True) -> None:
-        checksum = self._checksums.get(key, artifacts.GONE)
-        self.inputs[key] = Input(checksum, is_vital and checksum != artifacts.GONE)
+        if key not in self.inputs:
+            checksum = artifacts.checksum_of(self._db, key)
+            self.inputs[key] = Input(checksum, is_vital and checksum != artifacts.GONE)
 
     def _note_search(self, table: str, /, **equal_to: Any) -> None:
         self.inputs[reuse.search_key(table, equal_to)] = Input(str(self._last_run), False)
@@ -88,21 +76,19 @@ class Reader:
         model = read_model(self._db, name)
         # A published signature is a file, so the warehouse has no checksum for it.
         key = artifacts.model(name)
-        self.inputs[key] = Input(model.checksum, is_vital=key in self._checksums)
+        self.inputs[key] = Input(model.checksum, is_vital=bool(artifacts.read(self._db, [key])))
         return model
 
     def _cohort(self, name: str) -> Cohort:
         query = "select title, is_simulated from core.cohorts where cohort = %s"
         [(title, is_simulated)] = self._db.execute(query, [name]).fetchall()
-        frames = OnDemand(FRAMES, lambda mart: self._mart(mart, name, FRAMES[mart]))
-        patients = self._mart("patients", name, "patient", "patient", "sample", *CLINICAL_COLUMNS)
-        outcome = ("patient", "endpoint", "days", "event", "competing")
+        frames = OnDemand(FRAMES, lambda mart: self.marts.rows(mart, name))
         return Cohort(
             name,
-            patients.drop_nulls("sample"),
+            self.marts.rows("patients", name).drop_nulls("sample"),
             title,
             is_simulated,
-            survival=self._mart("analysis_set", name, "endpoint, patient", *outcome),
+            survival=self.marts.rows("analysis_set", name),
             layers=self._layers(name, frames),
             variables=self._variables(name),
             frames=frames,
@@ -110,10 +96,6 @@ class Reader:
             read_results=partial(self._results, name),
             note_search=partial(self._note_search, reuse.VARIABLES, cohort=name),
         )
-
-    def _mart(self, mart: str, cohort: str, order: str, *columns: str) -> pl.DataFrame:
-        query = f"select {', '.join(columns) or '*'} from marts.{mart} where cohort = %s"
-        return read_frame(self._db, f"{query} order by {order}", [cohort])
 
     def _layers(self, cohort: str, frames: Mapping[str, pl.DataFrame]) -> OnDemand[str, Layer]:
         stored = self._db.execute(
@@ -132,7 +114,7 @@ class Reader:
             matrix_id, unit = matrices[layer]
             if layer == "counts":
                 return counts_layer(self._db, matrix_id, sample_of)
-            return StoredLayer(self._db, self._matrices, matrix_id, unit, sample_of)
+            return StoredLayer(self._db, self._kept, matrix_id, unit, sample_of)
 
         return OnDemand(matrices, read)
 
@@ -175,9 +157,10 @@ class Reader:
         if not scalar(self._db, "select to_regclass(%s)", [f"results.{table.name}"]):
             return pl.DataFrame(schema=table.schema)
         rows = read_result_rows(self._db, table, "results", equal_to)
-        query = "select output_key from core.runs where run_id = any(%s)"
-        for key in self._column(query, [rows["run_id"].unique().to_list()]):
-            self.note(key)
+        if run_ids := list(set(rows["run_id"].to_list())):
+            query = "select output_key from core.runs where run_id = any(%s)"
+            for key in self._column(query, [run_ids]):
+                self.note(key)
         return rows
 
     def _column(self, query: str, parameters: Any = None) -> list[str]:

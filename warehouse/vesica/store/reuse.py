@@ -43,9 +43,10 @@ def reusable_run(db: Connection, request: str) -> tuple[int, str, str, str] | No
     ).fetchone()
     if found is None:
         return None
-    present = artifacts.read_all(db)
-    inputs = db.execute("select key, checksum from core.run_inputs where run_id = %s", [found[0]])
-    holds = (_holds(db, found[0], key, checksum, present) for key, checksum in inputs.fetchall())
+    query = "select key, checksum from core.run_inputs where run_id = %s"
+    inputs = dict(db.execute(query, [found[0]]).fetchall())
+    present = artifacts.read(db, (key.removeprefix(_MADE) for key in inputs))
+    holds = (_holds(db, found[0], key, checksum, present) for key, checksum in inputs.items())
     return found if all(holds) else None
 
 

@@ -98,7 +98,7 @@ def record_failure(db: Connection, request: Request, status: str, message: str) 
 
 
 def _check_unchanged(db: Connection, inputs: Mapping[str, Input]) -> None:
-    present = artifacts.read_all(db)
+    present = artifacts.read(db, inputs)
     for key, read in inputs.items():
         if read.is_vital and present.get(key) != read.checksum:
             raise VesicaError(f"{key} changed during the run, so nothing was stored: run it again.")
