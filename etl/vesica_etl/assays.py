@@ -10,8 +10,9 @@ from vesica.dataset import Measured
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica_etl import layers
-from vesica_etl.contents import Contents, read_calls
+from vesica_etl.annotation import annotation_from, own_annotation
 from vesica_etl.descriptor import Assay, Descriptor, Layer, Mutations, Segments
+from vesica_etl.formats.contents import Contents
 from vesica_etl.formats.seg import read_segments
 from vesica_etl.formats.table import read_table
 from vesica_etl.harmonize.endpoints import columns_read
@@ -21,6 +22,7 @@ from vesica_etl.harmonize.spellings import is_clinical_name
 from vesica_etl.harmonize.words import listed, match_column, word
 from vesica_etl.locate import Locator
 from vesica_etl.roster import Roster
+from vesica_etl.shelf import read_calls
 
 GENE_LAYERS = ("expression", "copy_number")
 LIST_HEADERS = ("x", "id", "sample", "samples", "sample id", "sample_id", "tumor_sample_barcode")
@@ -65,8 +67,7 @@ class AssayReader:
             self.roster.knows_most(matrix.features) or layers.has_genes_in_columns(matrix)
         ):
             matrix, whole = self._turned_over(matrix, source), Contents()
-        for item, reason in whole.left_out:
-            self.remarks.leave_out([item], reason)
+        self.remarks.left_out.update(whole.left_out)
         names = [name for name in matrix.samples if name not in self.omit]
         if twice := pl.Series(names).filter(pl.Series(names).is_duplicated()).to_list():
             raise VesicaError(f"{source} has the sample {twice[0]!r} twice; rename or remove one.")
@@ -79,10 +80,10 @@ class AssayReader:
         self.roster.measured.update(matrix.samples)
         if layer == "expression" and (unlisted := self.roster.unlisted(matrix.samples)):
             self.remarks.note(f"The clinical table has no row for {listed(unlisted)} of {source}.")
-        annotation = layers.own_annotation(whole.labels) if layer in GENE_LAYERS else None
+        annotation = own_annotation(whole.labels) if layer in GENE_LAYERS else None
         table = spec.annotation
         if table and (not table.optional or self.files.can_get(table)):
-            annotation = layers.annotation_from(self.files.get(table.file[0]), table, matrix)
+            annotation = annotation_from(self.files.get(table.file[0]), table, matrix)
         elif annotation is None and (whole.platform or "").startswith("GPL"):
             self.remarks.note(
                 f"To map the probes to genes, give {whole.platform}'s table with --annotation."
@@ -111,8 +112,7 @@ class AssayReader:
         aliases = {name: name for name in names}
         for found, contents in parts:
             aliases |= _aliases(contents.samples, spec.sample_column)
-            for item, reason in found.left_out.iter_rows():
-                self.remarks.leave_out([item], reason)
+            self.remarks.left_out.update(found.left_out)
         sample_of = self._identify(sorted(set(aliases.values())), spec)
         kept = {
             name: sample_of[alias]

@@ -5,21 +5,23 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from vesica.dataset import Dataset
+from vesica.dataset import Dataset, Measured
 from vesica.errors import VesicaError
 from vesica.progress import say
 from vesica_etl.assays import AssayReader
-from vesica_etl.contents import Contents, Shelf
 from vesica_etl.descriptor import Assay, Clinical, Descriptor, Input, Layer, Mutations, Segments
 from vesica_etl.download import UnavailableError
+from vesica_etl.formats.contents import Contents
 from vesica_etl.geo_addresses import SERIES_MATRIX
+from vesica_etl.geo_series import describe_fields
 from vesica_etl.harmonize.identity import patient_keys
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.layers import joined
 from vesica_etl.locate import Locator
 from vesica_etl.people import People
-from vesica_etl.records import Records, column_naming, describe_fields, make_records
+from vesica_etl.records import Records, column_naming, make_records
 from vesica_etl.roster import Roster
+from vesica_etl.shelf import Shelf
 
 # Those whose files name TCGA's vials come before those that name only the tumour.
 ORDER = ("expression", "mutations", "mirna", "segments", "methylation", "copy_number")
@@ -42,18 +44,18 @@ class Assembly:
         matrices = {"expression": self._read("expression", spec)} if isinstance(spec, Layer) else {}
         roster = Roster(self._clinical_tables(spec, matrices.get("expression", Contents())))
         read = AssayReader(roster, self.files, self.descriptor, self.remarks)
-        found = Dataset(name, self.descriptor.title, pl.DataFrame(), pl.DataFrame())
+        layers: dict[str, Measured] = {}
+        calls = sequenced = segments = pl.DataFrame()
         for assay, spec in chosen.items():
             if isinstance(spec, Layer):
                 contents = matrices.pop(assay) if assay in matrices else self._read(assay, spec)
-                layer = read.layer(assay, spec, contents)
-                found = replace(found, layers={**found.layers, assay: layer})
+                layers[assay] = read.layer(assay, spec, contents)
             elif isinstance(spec, Mutations):
                 calls, sequenced = read.mutations(spec)
-                found = replace(found, mutations=calls, sequenced=sequenced)
             elif isinstance(spec, Segments):
-                found = replace(found, segments=read.segments(spec))
-        return self._with_people(found, roster)
+                segments = read.segments(spec)
+        found = self._with_people(name, layers, roster)
+        return replace(found, mutations=calls, sequenced=sequenced, segments=segments)
 
     def _read(self, layer: str, spec: Layer) -> Contents:
         paths = [self.files.get(name) for name in spec.file]
@@ -61,25 +63,26 @@ class Assembly:
         parts = [self.shelf.layer(path, layer, spec, self.descriptor.omit) for path in paths]
         return joined(parts, paths[0].name)
 
-    def _with_people(self, found: Dataset, roster: Roster) -> Dataset:
+    def _with_people(self, name: str, layers: dict[str, Measured], roster: Roster) -> Dataset:
         about = self.descriptor
-        expression = found.layers["expression"].matrix if "expression" in found.layers else None
+        expression = layers["expression"].matrix if "expression" in layers else None
         people = People(about, roster, expression.samples if expression else (), self.remarks)
         samples, patients, survival = people.samples(), people.patients(), people.survival()
         if samples.is_empty():
-            raise VesicaError(f"{found.name} has no samples; give --expression or --clinical.")
+            raise VesicaError(f"{name} has no samples; give --expression or --clinical.")
         columns, values = people.original_columns()
         if about.note:
             self.remarks.note(about.note)
         if not about.endpoints:
             self.remarks.note("There is no follow-up; --time, --time-unit and --event add it.")
-        for sample, reason in about.omit.items():
-            self.remarks.leave_out([sample], reason)
+        self.remarks.left_out.update(about.omit.items())
         keys = patient_keys(
             samples, patients["patient"], values, survival, expression, about.id_space
         )
-        return replace(
-            found,
+        return Dataset(
+            name,
+            about.title,
+            layers=layers,
             patients=patients,
             samples=samples,
             citation=about.citation,

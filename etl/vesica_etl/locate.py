@@ -1,12 +1,12 @@
 """Finding the files that a descriptor names: beside it, under --from, or by download."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vesica_etl.descriptor import Download, Input
 from vesica_etl.download import RemoteFile, UnavailableError, find, obtain
+from vesica_etl.formats.files import sha256
 from vesica_etl.geo_addresses import geo_download
 
 
@@ -23,10 +23,10 @@ class Locator:
             return path if path.exists() else None
         if (self.folder / name).exists():
             return self.folder / name
-        return find(self._remotes(name)[0], self.folder) or (path if path.exists() else None)
+        return find(self._remote(name), self.folder) or (path if path.exists() else None)
 
     def can_download(self, name: str) -> bool:
-        return self.folder is None and self._remotes(name)[0].url is not None
+        return self.folder is None and self._remote(name).url is not None
 
     def can_get(self, spec: Input) -> bool:
         return all(self.at_hand(name) or self.can_download(name) for name in spec.file)
@@ -42,29 +42,24 @@ class Locator:
         for folder in filter(Path.is_dir, self.used.values()):
             inside = sorted(filter(Path.is_file, folder.rglob("*")))
             files |= {path.relative_to(folder).as_posix(): path for path in inside}
-        return {name: _sha256(path) for name, path in files.items()}
+        return {name: sha256(path) for name, path in files.items()}
 
     def _fetch(self, name: str) -> Path:
         is_published = name in self.downloads or geo_download(name)
         if not is_published and (self.folder is None or Path(name).is_absolute()):
             raise UnavailableError(f"There is no file {self.beside / name}; check the path.")
-        *earlier, last = self._remotes(name)
-        for remote in earlier if self.folder is None else ():
-            try:
-                return obtain(remote)
-            except UnavailableError:
-                continue
-        return obtain(last, self.folder)
+        return obtain(self._remote(name), self.folder)
 
-    def _remotes(self, name: str) -> list[RemoteFile]:
+    def _remote(self, name: str) -> RemoteFile:
         source = self.downloads.get(name) or geo_download(name) or Download()
         if source.member and source.url:
             name = source.url[0].rsplit("/", 1)[-1]
-        also, how = tuple(source.also), source.instructions
-        remote = RemoteFile(name, None, source.checksum, source.member, also, how)
-        return [replace(remote, url=url) for url in source.url] or [remote]
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        return RemoteFile(
+            name,
+            url=source.url[-1] if source.url else None,
+            preferred=tuple(source.url[:-1]),
+            checksum=source.checksum,
+            member=source.member,
+            also=tuple(source.also),
+            how=source.instructions,
+        )

@@ -1,7 +1,6 @@
 """A cohort's samples and patients, with their clinical fields, outcomes and original columns."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 import polars as pl
 
@@ -18,25 +17,16 @@ from vesica_etl.harmonize.clinical import (
 )
 from vesica_etl.harmonize.endpoints import DEFINITIONS, columns_read, read_outcome
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.sample_ids import barcode_patient, barcode_tissue
+from vesica_etl.harmonize.sample_ids import barcode_tissue
 from vesica_etl.harmonize.words import known, listed, match_column, rows_where
-from vesica_etl.records import ID, Records
 from vesica_etl.roster import Roster
+from vesica_etl.sheet import lay_out
 
 TEXT = pl.String
 TISSUE_ORDER = ("primary", "recurrent", "metastatic", "other", "normal")
 FLAG = pl.Boolean
 SURVIVAL = {"patient": TEXT, "endpoint": TEXT, "days": pl.Float64, "event": FLAG, "competing": FLAG}
 VALUES = {"patient": TEXT, "sample": TEXT, "name": TEXT, "value": TEXT, "number": pl.Float64}
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """One row per sample, and one per patient who has none."""
-
-    who: pl.DataFrame  # sample, patient
-    table: pl.DataFrame  # the original columns, row for row
-    records: list[Records]
 
 
 class People:
@@ -50,7 +40,7 @@ class People:
         self._descriptor, self._remarks = descriptor, remarks
         # Where a table is optional, so are the columns that the descriptor names in it.
         self._may_lack = any(spec.optional for spec in descriptor.clinical)
-        self._sheet = _lay_out(descriptor, roster)
+        self._sheet = lay_out(descriptor, roster)
         table = self._sheet.table
         self._sources = {
             name: source_of(name, descriptor.columns, table.columns, may_lack=self._may_lack)
@@ -166,31 +156,3 @@ class People:
         read += [name for source in self._sources.values() for name in source.column]
         for records in self._sheet.records:
             records.check_agreement([name for name in read if name != records.id_column])
-
-
-def _lay_out(descriptor: Descriptor, roster: Roster) -> Sheet:
-    names, of_samples = roster.sample_tables()
-    samples = pl.Series("sample", names, TEXT)
-    table = _side_by_side(len(names), [records.rows_for(samples) for records in of_samples])
-    source = source_of("patient", descriptor.columns, table.columns, may_lack=not of_samples)
-    coded = pl.Series([barcode_patient(name) for name in names], dtype=TEXT)
-    stated = _in_one_case(field_text(table, source))
-    who = pl.select(samples, patient=pl.coalesce(coded, stated, samples))
-    unsampled, of_patients = roster.patient_tables(who["patient"])
-    others = pl.DataFrame({"patient": unsampled}, schema={"patient": TEXT})
-    # With nothing measured, each row of the table stands for a sample.
-    others = others.select(sample=pl.lit(None, TEXT) if names else "patient", patient="patient")
-    who = pl.concat([who, others.head(len(unsampled))])
-    parts = [records.rows_for(who["sample"]) for records in of_samples]
-    parts += [records.rows_for(who["patient"]) for records in of_patients]
-    return Sheet(who, _side_by_side(who.height, parts), [*of_samples, *of_patients])
-
-
-def _in_one_case(ids: pl.Series) -> pl.Series:
-    """P1 and p1 are one patient, who would otherwise count twice."""
-    return ids.to_frame("id").select(pl.min("id").over(pl.col("id").str.to_lowercase()))["id"]
-
-
-def _side_by_side(height: int, parts: list[pl.DataFrame]) -> pl.DataFrame:
-    columns = [column for part in parts for column in part if column.name != ID]
-    return pl.DataFrame(columns) if columns else pl.DataFrame(height=height)

@@ -8,11 +8,10 @@ import polars as pl
 
 from vesica.errors import VesicaError
 from vesica_etl.descriptor import Clinical
-from vesica_etl.formats.numbers import try_numbers
 from vesica_etl.formats.table import find_column
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode, match_names
-from vesica_etl.harmonize.words import known, name_words, require_column, rows_where
+from vesica_etl.harmonize.words import name_words, require_column, rows_where
 
 ID = "\0id"  # no column of a file can have this name
 SAMPLE_NAMES = ("sample", "sample id", "sample name")
@@ -120,28 +119,6 @@ def column_naming(samples: Sequence[str], table: pl.DataFrame, source: str) -> s
                 " say which column names the sample with --id."
             )
     return None if len(own) == len(others[best]) else best
-
-
-def describe_fields(table: pl.DataFrame) -> list[str]:
-    """A line for each column: its range, or its commonest values."""
-    lines = []
-    for column in table:
-        counts = (
-            column.drop_nulls()
-            .alias("value")
-            .value_counts()
-            .sort("count", "value", descending=[True, False])
-        )
-        numbers = try_numbers(known(column))
-        if numbers is not None and counts.height > 5:
-            present = numbers.drop_nulls().to_list()
-            summary = f"{len(present)} numbers from {min(present):g} to {max(present):g}"
-        else:
-            summary = ", ".join(f"{value[:40]} ({n})" for value, n in counts.head(6).iter_rows())
-            summary += f" and {counts.height - 6} more" if counts.height > 6 else ""
-        if summary:
-            lines.append(f"  {column.name}: {summary}")
-    return lines
 
 
 def _first(table: pl.DataFrame) -> str:

@@ -5,19 +5,15 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-import numpy as np
-
 from vesica.errors import VesicaError
 from vesica.vocabulary import ASSAYS, ENDPOINTS
-from vesica_etl import geo_addresses
 from vesica_etl.assemble import Assembly
-from vesica_etl.contents import Shelf
 from vesica_etl.descriptor import parse_descriptor, read_settings
-from vesica_etl.download import listing
 from vesica_etl.flags import Flags, Settings, with_flags
 from vesica_etl.formats.cbioportal import read_study
+from vesica_etl.geo_series import series_settings
 from vesica_etl.locate import Locator
-from vesica_etl.records import describe_fields
+from vesica_etl.shelf import Shelf
 
 ACCESSION = re.compile(r"(GSE\d+)(?:-(GPL\d+))?")
 
@@ -42,7 +38,7 @@ def resolve(
     elif flags.cbioportal:
         settings = _study_settings(Path(flags.cbioportal).absolute())
     elif accession and not (flags.expression and flags.clinical):
-        settings = _series_settings(
+        settings = series_settings(
             accession[1], accession[2] or flags.platform, flags, folder, shelf
         )
     elif has_files:
@@ -68,54 +64,6 @@ def _extended(settings: Settings, built_in: Mapping[str, Path]) -> Settings:
     if str(base) not in built_in:
         raise VesicaError(f"There is no source {base!r} to extend; see `vesica list sources`.")
     return read_settings(built_in[base]) | settings
-
-
-def _series_settings(
-    accession: str, platform: str | None, flags: Flags, folder: Path | None, shelf: Shelf
-) -> Settings:
-    name = _series_file(accession, platform, folder)
-    series = shelf.bundle(Locator({}, Path.cwd(), folder).get(name))
-    if series is None or series.samples is None:
-        raise VesicaError(f"{name} is not a GEO series matrix; download it again.")
-    lacking = []
-    if not flags.event and not flags.no_survival:
-        lacking.append("its follow-up with --time, --time-unit and --event (or --no-survival)")
-    if series.matrix is not None and not flags.scale:
-        low, high = np.nanmin(series.matrix.values), np.nanmax(series.matrix.values)
-        lacking.append(f"the scale of its values ({low:g} to {high:g}) with --scale")
-    if lacking:
-        heading = f"For {accession}, name {', and '.join(lacking)}. Its samples have these fields:"
-        raise VesicaError("\n".join([heading, *describe_fields(series.samples[:, 1:])]))
-    settings: Settings = {
-        "title": f"{accession}: {series.title}",
-        "platform": series.platform,
-        "clinical": {"file": name},
-    }
-    if series.matrix is not None:
-        settings["expression"] = {"file": name, "annotation": f"{series.platform}.annot.gz"}
-    elif not flags.expression:
-        settings["note"] = (
-            f"The series' values are in a file under {geo_addresses.folder(accession)}/suppl/;"
-            " add it with --expression, --scale and --sample-column."
-        )
-    return settings
-
-
-def _series_file(accession: str, platform: str | None, folder: Path | None) -> str:
-    """A series on several platforms has a file for each."""
-    if folder is None:
-        names = listing(f"{geo_addresses.folder(accession)}/matrix/")
-    else:
-        names = [path.name for path in folder.rglob(f"{accession}*")]
-    matches = filter(None, map(geo_addresses.SERIES_MATRIX.fullmatch, names))
-    files = {found[2]: found[0] for found in matches if found[1] == accession}
-    if platform and platform.upper() in files:
-        return files[platform.upper()]
-    if not files or None in files or (len(files) == 1 and not platform):
-        return next(iter(files.values()), f"{accession}_series_matrix.txt.gz")
-    raise VesicaError(
-        f"{accession} is on {', '.join(sorted(files))}; name one, as in {accession}-{min(files)}."
-    )
 
 
 def _study_settings(folder: Path) -> Settings:

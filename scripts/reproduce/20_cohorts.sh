@@ -11,8 +11,9 @@ if [ -n "${DATA:-}" ]; then
 else
     vesica load tcga-blca --layers all --replace
     # One host that is down, or a file that must be fetched by hand, does not stop the others.
-    for source in gse13507 gse31684 gse32894 gse48075 gse48277 gse48277-gpl14951 gse19915 \
-        gse19915-gpl3883 gse5479 gse163899 uromol imvigor210; do
+    for descriptor in "$(dirname "$0")"/../../etl/vesica_etl/sources/*.toml; do
+        source=$(basename "$descriptor" .toml)
+        [ "$source" != tcga-blca ] || continue
         vesica load "$source" --replace || echo "$source was not loaded." >&2
     done
 fi

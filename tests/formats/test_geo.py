@@ -54,7 +54,7 @@ def test_characteristics_that_slide_are_read_by_key(saved):
         ("GSM1", "T2", "high"),
         ("GSM2", None, "low"),
     ]
-    assert (series.accession, series.title, series.platform) == ("GSE1", 'A "small" series', "GPL1")
+    assert (series.title, series.platform) == ('A "small" series', "GPL1")
 
 
 def test_the_table_ends_at_its_marker(saved, tiny_blocks):

@@ -35,7 +35,7 @@ def test_repeats_and_failed_calls_are_left_out_and_counted(saved):
     found = read_mutations(saved(tabbed(HEADER, TP53, TP53[:-1] + "y", HEADER, failed, amplified)))
     assert found.calls["gene"].to_list() == ["TP53", "RB1"]
     assert found.sequenced == ["S1", "S2"]
-    assert found.left_out.rows() == [
+    assert found.left_out == [
         ("1 mutation row", "did not pass the caller's FILTER"),
         ("1 mutation row", "repeat of a call in the same sample"),
     ]

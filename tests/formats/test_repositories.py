@@ -7,7 +7,7 @@ from vesica_etl.formats.biotab import read_biotab
 from vesica_etl.formats.cbioportal import read_study
 from vesica_etl.formats.firehose import read_mirna
 from vesica_etl.formats.gdc import read_gdc_folder
-from vesica_etl.formats.magetab import read_idf, read_sdrf
+from vesica_etl.formats.magetab import read_sdrf
 
 
 def sample_sheet(*files):
@@ -31,7 +31,7 @@ def test_of_two_htseq_files_the_one_with_more_assigned_reads_is_kept(saved, tmp_
     found = read_gdc_folder(tmp_path)
     assert found.samples.rows() == [("A-01", "A", "Primary Tumor", "b.counts.gz")]
     assert found.matrix.values[:, 0].tolist() == [10, 20, 0]
-    assert found.left_out["item"].to_list() == ["C-01 (c.counts)", "A-01 (a.counts.gz)"]
+    assert [item for item, _ in found.left_out] == ["C-01 (c.counts)", "A-01 (a.counts.gz)"]
 
 
 def test_star_gives_its_unstranded_counts_and_a_cut_file_is_noticed(saved, tmp_path):
@@ -113,9 +113,3 @@ def test_an_sdrf_gives_one_row_a_source_under_plain_names(saved):
     found = read_sdrf(saved(text))
     assert found.columns == ["Source Name", "age", "age unit", "RUN"]
     assert found.rows() == [("U1", "60", "year", "r1; r2"), ("U2", None, None, "r3")]
-
-
-def test_an_idf_keeps_the_places_of_its_values(saved):
-    assert read_idf(saved("Person Roles\t\tsubmitter\t\t\n\n")) == {
-        "Person Roles": ["", "submitter"]
-    }

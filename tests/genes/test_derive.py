@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from vesica.catalogue import Catalogue
 from vesica.dataset import Measured
 from vesica.matrix import Matrix
-from vesica_etl.harmonize.derive import derive, notes
+from vesica_etl.harmonize.derive import derive, expression_notes
 from vesica_etl.harmonize.scales import unlog
 
 NAN = float("nan")
@@ -68,7 +68,7 @@ def test_counts_without_lengths_become_cpm(measure):
     derived = derive("expression", measured, Catalogue())
     assert derived.unit == "log2(CPM+1)"
     assert unlogged(derived) == pytest.approx({"A": 250_000, "B": 250_000}, rel=1e-5)
-    assert any("CPM" in note for note in notes("expression", measured, Catalogue()))
+    assert any("CPM" in note for note in expression_notes(measured, Catalogue()))
 
 
 def test_the_sources_own_lengths_win(measure, catalogue):
@@ -82,7 +82,7 @@ def test_the_sources_own_lengths_win(measure, catalogue):
 def test_a_few_unknown_lengths_still_give_tpm_but_many_do_not(measure, catalogue):
     few = measure("counts", [("TP53", 95), ("NEW1", 5)])
     assert unlogged(derive("expression", few, catalogue))["NEW1"] == pytest.approx(5e4, rel=1e-5)
-    assert any("no known length" in note for note in notes("expression", few, catalogue))
+    assert any("no known length" in note for note in expression_notes(few, catalogue))
     many = measure("counts", [("TP53", 50), ("NEW1", 50)])
     assert derive("expression", many, catalogue).unit == "log2(CPM+1)"
 

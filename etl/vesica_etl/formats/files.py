@@ -1,6 +1,7 @@
 """Opening a file, gzipped or not, with its failures put in the user's terms."""
 
 import gzip
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
@@ -58,3 +59,8 @@ def unpacked_size(path: Path) -> int:
     unpacked = len(unpacker.decompress(head, 64 << 20))
     used = len(head) - len(unpacker.unconsumed_tail) - len(unpacker.unused_data)
     return unpacked * size // used
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

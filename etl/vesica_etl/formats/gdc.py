@@ -1,6 +1,5 @@
 """A download from the GDC's portal: a file per aliquot, and a sample sheet that says whose."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
+from vesica_etl.formats.contents import Contents
 from vesica_etl.formats.grid import open_grid
 from vesica_etl.formats.labels import Columns
 from vesica_etl.formats.layout import unique_names
@@ -23,19 +23,12 @@ _LAYERS = {
 _SUMMARY_ROWS = ("__", "N_")
 
 
-@dataclass(frozen=True)
-class GdcDownload:
-    matrix: Matrix  # raw counts with their summary rows, or beta values
-    labels: pl.DataFrame  # the id, and STAR's gene_name and gene_type
-    samples: pl.DataFrame  # sample, patient, sample_type, file
-    left_out: pl.DataFrame  # item, reason
+def read_gdc_folder(folder: Path, *, layer: str = "expression") -> Contents:
+    """Raw counts with their summary rows, or beta values.
 
-
-def read_gdc_folder(
-    folder: Path, *, sheet: Path | None = None, layer: str = "expression"
-) -> GdcDownload:
-    """Of a sample's several files the one with the most assigned reads, or values, is kept."""
-    listed = _sample_sheet(folder, sheet, layer)
+    Of a sample's several files the one with the most assigned reads, or values, is kept.
+    """
+    listed = _sample_sheet(folder, layer)
     on_disk = {_stem(file.name): file for file in sorted(folder.rglob("*")) if file.is_file()}
     is_here = pl.Series([_stem(name) in on_disk for name in listed["file"]], dtype=pl.Boolean)
     present = listed.filter(is_here)
@@ -61,15 +54,15 @@ def read_gdc_folder(
     )
     values = matrix.values.take(kept["column"].to_numpy(), axis=1)
     chosen = Matrix(matrix.features, kept["sample"].to_list(), values)
-    return GdcDownload(chosen, labels, kept[listed.columns], left_out)
+    return Contents(chosen, labels, kept[listed.columns], left_out=left_out.rows())
 
 
 def _stem(name: str) -> str:
     return name.removesuffix(".gz")
 
 
-def _sample_sheet(folder: Path, sheet: Path | None, layer: str) -> pl.DataFrame:
-    sheets = [sheet] if sheet else sorted(folder.rglob("*sample_sheet*"))
+def _sample_sheet(folder: Path, layer: str) -> pl.DataFrame:
+    sheets = sorted(folder.rglob("*sample_sheet*"))
     if not sheets:
         raise VesicaError(
             f"{folder} has no gdc_sample_sheet file; add the one from the GDC's cart."

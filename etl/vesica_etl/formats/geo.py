@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +12,7 @@ from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica_etl.formats.blocks import TextBlock, text_blocks
 from vesica_etl.formats.characteristics import sample_frame
+from vesica_etl.formats.contents import Contents
 from vesica_etl.formats.files import incomplete, open_text
 from vesica_etl.formats.grid import Grid
 from vesica_etl.formats.labels import Columns
@@ -22,16 +23,8 @@ from vesica_etl.formats.table import read_table
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
-@dataclass(frozen=True)
-class Series:
-    accession: str
-    title: str
-    platform: str | None
-    samples: pl.DataFrame  # see characteristics.sample_frame
-    matrix: Matrix | None  # None where the values are in a supplementary file, as for RNA-seq
-
-
-def read_series_matrix(path: Path) -> Series:
+def read_series_matrix(path: Path) -> Contents:
+    """There is no matrix where the values are in a supplementary file, as for RNA-seq."""
     # Submitters' descriptions come in any encoding, and no one can save GEO's file again.
     with open_text(path, errors="replace") as stream:
         rows = _preamble(path, stream)
@@ -40,13 +33,13 @@ def read_series_matrix(path: Path) -> Series:
         declared = series.get("!sample_data_row_count", "")
         expected = int(declared) if declared.isdecimal() else 0
         matrix = _matrix(path, stream, len(rows) + 3, expected)
-    accession = series.get("!series_geo_accession", "")
-    title = series.get("!series_title", accession)
-    return Series(accession, title, series.get("!sample_platform_id"), samples, matrix)
+    title = series.get("!series_title", series.get("!series_geo_accession", ""))
+    platform = series.get("!sample_platform_id")
+    return Contents(matrix, samples=samples, platform=platform, title=title)
 
 
 def read_sample_table(path: Path) -> pl.DataFrame:
-    """An export of GEOquery's `pData`, in the form of `Series.samples`."""
+    """An export of GEOquery's `pData`, in the form of a series matrix's samples."""
     table = read_table(path)
     names = table["geo_accession" if "geo_accession" in table.columns else table.columns[0]]
     fields = [re.sub(r"\.\d+$", "", column) for column in table.columns]
@@ -75,7 +68,7 @@ def _cells(line: str) -> Row:
 
 
 def _samples(path: Path, rows: list[Row]) -> pl.DataFrame:
-    fields = {n: row for n, row in enumerate(rows) if row[0].startswith("!sample_")}.values()
+    fields = [row for row in rows if row[0].startswith("!sample_")]
     names = next((row[1:] for row in fields if row[0] == "!sample_geo_accession"), None)
     if not names:
         raise VesicaError(f"{path.name} has no line !Sample_geo_accession; download it again.")

@@ -44,9 +44,7 @@ Keep = Callable[[pl.Expr], pl.Expr]
 class Mutations:
     calls: pl.DataFrame  # COLUMNS
     sequenced: list[str]  # every sample in the file, with or without a call
-    left_out: pl.DataFrame = field(  # item, reason
-        default_factory=lambda: pl.DataFrame(schema={"item": pl.String, "reason": pl.String})
-    )
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # item, reason
 
 
 def read_mutations(
@@ -72,9 +70,8 @@ def read_mutations(
     rows = rows.with_columns(pl.col("gene", "classification").fill_null("Unknown"))
     rows = rows.with_columns(reason=_rejection())
     rows = rows.with_columns(pl.coalesce("reason", _repetition()))
-    left_out = rows.drop_nulls("reason").group_by("reason").len().sort("reason")
-    item = pl.format("{} mutation rows", "len").replace("1 mutation rows", "1 mutation row")
-    left_out = left_out.select(item=item, reason="reason")
+    counts = rows.drop_nulls("reason").group_by("reason").len().sort("reason")
+    left_out = [(f"{n} mutation row{'s' * (n > 1)}", reason) for reason, n in counts.iter_rows()]
     return Mutations(rows.filter(pl.col("reason").is_null())[list(COLUMNS)], sequenced, left_out)
 
 

@@ -104,6 +104,10 @@ class RValue:
         return pl.DataFrame(dict(zip(names, [rows, *columns.values()], strict=True)))
 
 
+def is_r_file(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith((".rda", ".rdata", ".rds"))
+
+
 def read_objects(path: Path) -> dict[str, RValue]:
     """The objects in an .RData or .rda file by name; that of an .rds goes by the file's stem."""
     from rdata.parser import parse_data

@@ -12,8 +12,8 @@ from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica_etl.formats.blocks import tidy
 from vesica_etl.formats.characteristics import sample_frame
+from vesica_etl.formats.contents import Contents
 from vesica_etl.formats.files import incomplete, open_bytes, open_text
-from vesica_etl.formats.geo import Series
 from vesica_etl.formats.layout import unique_names
 from vesica_etl.formats.matrix import check_size
 from vesica_etl.formats.numbers import to_numbers
@@ -60,7 +60,7 @@ def read_platform(
     return merged.with_columns(pl.col("gene").list.join(" /// "))
 
 
-def read_family(path: Path, *, platform: str | None = None) -> Series:
+def read_family(path: Path, *, platform: str | None = None) -> Contents:
     """The samples of one platform, from a family's file or a single sample's."""
     series = Record("series", "")
     samples: dict[str, Record] = {}
@@ -86,7 +86,7 @@ def read_family(path: Path, *, platform: str | None = None) -> Series:
         raise incomplete(path, f"it holds {len(samples)} of its {promised} samples")
     frame = sample_frame({name: record.fields for name, record in samples.items()})
     title = series.get("title") or series.accession
-    return Series(series.accession, title, frame["platform"][0], frame, values.matrix())
+    return Contents(values.matrix(), samples=frame, platform=frame["platform"][0], title=title)
 
 
 def read_records(path: Path) -> Iterator[Record]:

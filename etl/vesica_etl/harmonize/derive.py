@@ -48,11 +48,9 @@ def derive(layer: str, measured: Measured, catalogue: Catalogue) -> Derived:
     return Derived(matrix, unit, mapping)
 
 
-def notes(layer: str, measured: Measured, catalogue: Catalogue) -> list[str]:
-    """What a user should know about how `derive` treats this layer."""
-    if layer != "expression":
-        return []
-    mapping = _mapping(layer, measured, catalogue)
+def expression_notes(measured: Measured, catalogue: Catalogue) -> list[str]:
+    """What a user should know about how `derive` treats this expression matrix."""
+    mapping = _mapping("expression", measured, catalogue)
     found = []
     if catalogue.is_empty:
         found.append("Gene names stay as typed until `vesica load reference`.")

@@ -7,7 +7,8 @@ import polars as pl
 
 from vesica.catalogue import GENE_COLUMNS, NAME_COLUMNS, Catalogue
 from vesica.errors import VesicaError
-from vesica_etl.download import RemoteFile, find_all, obtain
+from vesica_etl.download import RemoteFile, obtain
+from vesica_etl.folders import files_under, matching
 from vesica_etl.formats.table import read_table
 from vesica_etl.reference.gencode import read_gencode
 
@@ -75,9 +76,9 @@ def build_catalogue(hgnc_file: Path, gencode_files: Sequence[Path]) -> Catalogue
 
 
 def _releases_under(folder: Path) -> list[Path]:
-    found = {}
+    found, paths = {}, files_under(folder)
     for pattern in ("gencode.v*.genes.tsv", "gencode.v*.annotation.gtf"):
-        for path in find_all(pattern, folder):
+        for path in matching(paths, pattern):
             # A release that is lifted to GRCh37 has other positions.
             if (number := path.name.split(".")[1][1:]).isdecimal():
                 found[int(number)] = path

@@ -10,8 +10,9 @@ from vesica.errors import VesicaError
 from vesica_etl.formats.layout import unique_names
 from vesica_etl.formats.matrix import read_matrix
 from vesica_etl.formats.numbers import to_numbers
+from vesica_etl.formats.robjects import is_r_file
 from vesica_etl.formats.table import read_table
-from vesica_etl.reference.r_tables import ROW_NAME, is_r_file, r_table, r_value
+from vesica_etl.reference.r_tables import ROW_NAME, r_table, r_value
 
 _TRIED_IN_PATIENTS = ("FDA approved", "Clinical trial")
 _CELL_LINE = re.compile(r"(BR|CNS|CO|LE|ME|LC|OV|PR|RE):.+")

@@ -14,10 +14,6 @@ from vesica_etl.formats.robjects import RValue, read_objects
 ROW_NAME = "row_name"
 
 
-def is_r_file(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith((".rda", ".rdata", ".rds"))
-
-
 def r_value(path: Path, steps: Sequence[str]) -> RValue:
     """The file's first object, or the part of it that the steps name."""
     value = _first_object(path, path.stat().st_mtime_ns)

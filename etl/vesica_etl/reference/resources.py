@@ -10,11 +10,12 @@ from vesica.dataset import Resource
 from vesica.errors import VesicaError
 from vesica_etl.download import RemoteFile, find, obtain
 from vesica_etl.formats.numbers import to_numbers
+from vesica_etl.formats.robjects import is_r_file
 from vesica_etl.formats.table import find_column, read_table
 from vesica_etl.reference.descriptor import Descriptor, Table
 from vesica_etl.reference.gmt import read_gmt
 from vesica_etl.reference.layouts import READERS, named_columns
-from vesica_etl.reference.r_tables import ROW_NAME, is_r_file, r_table
+from vesica_etl.reference.r_tables import ROW_NAME, r_table
 
 _SET_COLUMNS = {
     "gene_set": ("gene_set", "set", "gs_name", "term", "pathway", "source", "tf"),

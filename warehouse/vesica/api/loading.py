@@ -13,7 +13,7 @@ from vesica.store import cohorts
 from vesica.store.account import Account, account
 from vesica.store.reference import read_catalogue
 from vesica_etl.flags import Flags
-from vesica_etl.harmonize import derive
+from vesica_etl.harmonize.derive import derive, expression_notes
 from vesica_etl.harmonize.genes import gene_symbols
 from vesica_etl.resolve import cohort_name, resolve
 
@@ -68,8 +68,8 @@ def write(
     warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
 ) -> Load:
     with verdicts_kept(warehouse), warehouse.transaction(commit=not dry_run) as db:
-        outcome = cohorts.write_cohort(db, dataset, derive.derive, gene_symbols, replace)
+        outcome = cohorts.write_cohort(db, dataset, derive, gene_symbols, replace)
         if "expression" in dataset.layers:
             expression = dataset.layers["expression"]
-            notes = [*notes, *derive.notes("expression", expression, read_catalogue(db))]
+            notes = [*notes, *expression_notes(expression, read_catalogue(db))]
         return Load(dataset.name, outcome, account(db, dataset.name), notes, dry_run)
