@@ -10,21 +10,15 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from vesica.analysis import BaseOptions, Result, analysis
+from vesica.analysis import Result, analysis
 from vesica.blocks import Block, Chart, Listing, Run
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.tables import Table, integer, text
 from vesica_plugins.figures.cytobands import draw_cytobands
 from vesica_plugins.genome.copy_number import cytobands_of, mean_log_ratios, segments_of
-from vesica_plugins.genome.frequencies import (
-    FREQUENCY_COLUMNS,
-    GROUPS,
-    TEST_COLUMNS,
-    Frequencies,
-    grouping_of,
-    tests_in_words,
-)
+from vesica_plugins.genome.frequencies import FREQUENCY_COLUMNS, TEST_COLUMNS, Frequencies, in_words
+from vesica_plugins.genome.grouping import GROUPS, ByGroups, grouping_of, with_grouping
 
 THRESHOLD = 0.2
 BAND_COLUMNS = {
@@ -51,17 +45,13 @@ CYTOBAND_TESTS = Table(
 )
 
 
-class Options(BaseOptions):
-    groups: str | None = None
-    """A grouping, or a score to split at its median; without one, the cohort is taken whole."""
+class Options(ByGroups):
     threshold: float = Field(THRESHOLD, gt=0)
     """A gain is a mean log2 ratio above this, and a loss one below its negative."""
     sex_chromosomes: bool = False
     """Include X and Y, whose ratios may reflect a patient's sex."""
     min_altered: int = Field(5, ge=1)
     """Test only the changes that at least this many patients have."""
-    seed: int = Field(0, ge=0)
-    """Seed of Fisher's test for more than two groups."""
 
 
 def figures(run: Run) -> Iterator[Block]:
@@ -112,8 +102,8 @@ def cytobands(cohort: Cohort, options: Options) -> Result:
     tables = {CYTOBAND_FREQUENCIES: frequencies.rows(), CYTOBAND_TESTS: tests}
     summary = f"{bands.height} cytobands ({genome}) in {groups.count():,} patients."
     return Result(
-        {t: rows.with_columns(groups=pl.lit(name)) for t, rows in tables.items() if len(rows)},
+        with_grouping(tables, name),
         name=name,
         variant="" if options.threshold == THRESHOLD else f"threshold {options.threshold:g}",
-        summary=f"{summary} {tests_in_words(tests, 'gains and losses')}" if name else summary,
+        summary=f"{summary} {in_words(tests, 'gains and losses')}" if name else summary,
     )

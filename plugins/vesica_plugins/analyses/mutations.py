@@ -10,20 +10,14 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from vesica.analysis import BaseOptions, Result, analysis
+from vesica.analysis import Result, analysis
 from vesica.blocks import Block, Chart, Listing, Run
 from vesica.cohort import Cohort
 from vesica.tables import Table, integer, text
 from vesica_plugins.figures.waterfall import SEVERAL, draw_waterfall
 from vesica_plugins.genome.calls import count_per_patient, non_synonymous
-from vesica_plugins.genome.frequencies import (
-    FREQUENCY_COLUMNS,
-    GROUPS,
-    TEST_COLUMNS,
-    Frequencies,
-    grouping_of,
-    tests_in_words,
-)
+from vesica_plugins.genome.frequencies import FREQUENCY_COLUMNS, TEST_COLUMNS, Frequencies, in_words
+from vesica_plugins.genome.grouping import GROUPS, ByGroups, grouping_of, with_grouping
 
 MUTATION_FREQUENCIES = Table(
     "mutation_frequencies",
@@ -60,15 +54,11 @@ WATERFALL_CALLS = Table(
 )
 
 
-class Options(BaseOptions):
-    groups: str | None = None
-    """A grouping, or a score to split at its median; without one, the cohort is taken whole."""
+class Options(ByGroups):
     top: int = Field(20, ge=1, le=100)
     """Genes in a waterfall plot."""
     min_mutated: int = Field(5, ge=1)
     """Test only the genes that are mutated in at least this many patients."""
-    seed: int = Field(0, ge=0)
-    """Seed of Fisher's test for more than two groups."""
 
 
 def figures(run: Run) -> Iterator[Block]:
@@ -116,7 +106,7 @@ def mutations(cohort: Cohort, options: Options) -> Result:
     leaders = [f"{gene} in {n / patients.height:.0%}" for gene, n in mutated.head(3).iter_rows()]
     summary += f": {', '.join(leaders)}." if leaders else "."
     if options.groups:
-        summary += f" {tests_in_words(tests, 'genes')}"
+        summary += f" {in_words(tests, 'genes')}"
     if tests.height:
         shown["different"] = tests.filter(pl.col("p_value") < 0.05)
     plots = [
@@ -130,8 +120,7 @@ def mutations(cohort: Cohort, options: Options) -> Result:
         WATERFALL_CALLS: pl.concat(plots).join(cells, on="symbol").sort("plot", "rank", "sample"),
     }
     name = options.groups or ""
-    named = {t: rows.with_columns(groups=pl.lit(name)) for t, rows in tables.items() if len(rows)}
-    return Result(named, name=name, summary=summary)
+    return Result(with_grouping(tables, name), name=name, summary=summary)
 
 
 def _cells(calls: pl.DataFrame, patients: pl.DataFrame) -> pl.DataFrame:

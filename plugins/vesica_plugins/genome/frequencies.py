@@ -6,16 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from vesica.cohort import Cohort
-from vesica.errors import NotApplicableError
 from vesica.tables import integer, number, text
-from vesica_plugins.explain.variables import classes
 from vesica_plugins.methods.contingency import independence
 from vesica_plugins.methods.multiple_testing import benjamini_hochberg
 from vesica_plugins.methods.survival.arrays import Z95
 
-EVERYONE = "all"
-GROUPS = text("The grouping; empty where the cohort was taken whole.")
 FREQUENCY_COLUMNS = {
     "label": text("The group, or `all`."),
     "position": integer("The group's place in the grouping; 0 is the reference."),
@@ -35,21 +30,6 @@ TEST_COLUMNS = {
     "fdr": number("Benjamini–Hochberg, over the run's rows."),
     "reason": text("Why the odds ratio or the p-value is NULL."),
 }
-
-
-def grouping_of(cohort: Cohort, tested: Cohort, groups: str | None) -> pl.Series:
-    """Each tested patient's group, as an Enum. Without a grouping, all are in one."""
-    if groups is None:
-        return pl.Series([EVERYONE] * len(tested), dtype=pl.Enum([EVERYONE]))
-    # A score is split in the whole cohort, so that "high" is the same patients in every analysis.
-    is_tested = cohort.patients["patient"].is_in(tested.patients["patient"].implode())
-    labels = classes(cohort, groups).filter(is_tested)
-    present = labels.drop_nulls().unique().sort().to_list()
-    if len(present) < 2:
-        raise NotApplicableError(
-            f"The tested patients of {tested.name} are not in two groups of {groups!r}."
-        )
-    return labels.cast(pl.String).cast(pl.Enum(present))
 
 
 @dataclass(frozen=True)
@@ -130,7 +110,7 @@ class Frequencies:
         }
 
 
-def tests_in_words(tests: pl.DataFrame, what: str) -> str:
+def in_words(tests: pl.DataFrame, what: str) -> str:
     if tests.is_empty():
         return f"No {what} are altered often enough to be tested."
     nominal, corrected = ((tests[column] < 0.05).sum() for column in ("p_value", "fdr"))
