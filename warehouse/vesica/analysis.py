@@ -106,7 +106,7 @@ class Analysis:
     """Call it like the function, with an options object or keywords, to run it in memory."""
 
     function: Callable[[Any, Any], Result]
-    kind: Literal["cohort", "pooled", "workflow"]
+    kind: Literal["cohort", "pooled", "reference", "workflow"]
     options: type[BaseOptions]
     tables: Sequence[Table]
     figures: Figures | None
@@ -150,6 +150,13 @@ def pooled_analysis(
 ) -> Callable[[Callable[[list[Cohort], Any], Result]], Analysis]:
     """Declare `function(cohorts, options)`, which sees several cohorts at once: all, by default."""
     return _decorator("pooled", tables, figures)
+
+
+def reference_analysis(
+    *, tables: Sequence[Table] = (), figures: Figures | None = None
+) -> Callable[[Callable[[Library, Any], Result]], Analysis]:
+    """Declare `function(library, options)`, which reads reference data and models but no cohort."""
+    return _decorator("reference", tables, figures)
 
 
 def workflow(
