@@ -2,27 +2,16 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
 from vesica.errors import VesicaError
+from vesica.words import NO as NO
+from vesica.words import UNKNOWN as UNKNOWN
+from vesica.words import YES as YES
+from vesica.words import word as word
 from vesica_etl.formats.table import find_column
-
-UNKNOWN = frozenset(
-    {"", "-", "?", "x", "na", "nd", "n.a", "n.d", "unk", "unknown", "missing"}
-    | {f"not {how}" for how in ("known", "specified", "reported", "available", "applicable")}
-    | {f"not {how}" for how in ("evaluated", "evaluable", "assessed", "recorded", "done")}
-)
-YES = frozenset({"1", "true", "t", "yes", "y"})
-NO = frozenset({"0", "false", "f", "no", "n"})
-
-
-def word(text: str) -> str:
-    """Lower case with single blanks, less a full stop or the zeros that a spreadsheet added."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain)
 
 
 def name_words(name: str) -> str:
