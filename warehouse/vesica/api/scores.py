@@ -50,11 +50,11 @@ def load_scores(
         raise VesicaError("The scores need a name with a letter or a digit: give --name.")
     subjects = warehouse.library.cohort(cohort)
     table = read_table(path, sheet=sheet, numbered=True)
-    table, id_column = _one_row_a_sample(table, subjects, id_column, path.name)
+    table, id_column = one_row_a_sample(table, subjects, id_column, path.name)
     skipped = [_column(table.drop(LINE, strict=False).columns, name, path.name) for name in skip]
     values, words = _numbers(table.drop(id_column, *skipped), columns, path.name)
     ids = table[id_column].fill_null("")
-    pairs = _rows_of_samples(ids.to_list(), subjects)
+    pairs = rows_of_samples(ids.to_list(), subjects)
     _refuse_contradictions(ids, values, pairs, path.name)
     values.columns = member_names(f"{IMPORTED}:{name}", values.columns)
     matched = values[pairs["row"]].with_columns(pairs["sample"])
@@ -67,7 +67,7 @@ def load_scores(
     return warehouse.store("scores", cohort, result, options=options, files=files)
 
 
-def _one_row_a_sample(
+def one_row_a_sample(
     table: pl.DataFrame, cohort: Cohort, id_column: str | None, source: str
 ) -> tuple[pl.DataFrame, str]:
     """The table, turned if its header names the samples, and the column that names them."""
@@ -75,7 +75,7 @@ def _one_row_a_sample(
     candidates = [_column(header, id_column, source)] if id_column else header
 
     def matches(ids: list[str]) -> tuple[int, int]:
-        return _rows_of_samples(ids, cohort)["row"].n_unique(), len(set(ids))
+        return rows_of_samples(ids, cohort)["row"].n_unique(), len(set(ids))
 
     # Beyond the first, a column of numbers holds values, even if samples are numbered.
     candidates = [c for c in candidates if c == candidates[0] or not _is_numbers(table[c])]
@@ -89,7 +89,7 @@ def _one_row_a_sample(
     if not found[best][0]:
         raise VesicaError(
             f"{source} names no sample or patient of {cohort.name}, whose samples look like"
-            f" {cohort.samples[0]!r}: check the file, --cohort and --id."
+            f" {cohort.samples[0]!r}: check that they belong together, and --id."
         )
     return table, best
 
@@ -134,7 +134,7 @@ def _numbers(
     return pl.DataFrame(parts), words
 
 
-def _rows_of_samples(ids: list[str], cohort: Cohort) -> pl.DataFrame:
+def rows_of_samples(ids: list[str], cohort: Cohort) -> pl.DataFrame:
     """`sample` and `row`: each sample's most specific rows in the file.
 
     Those are its own, else its tumour's (another vial), else its patient's. A patient's row goes

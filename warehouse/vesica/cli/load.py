@@ -86,16 +86,14 @@ def _load_cohort(source: str, given: dict[str, Any]) -> None:
     from vesica.api.loading import read_source, write
 
     recoded: dict[str, dict[str, str]] = {}
-    for key, meaning in _pairs("--recode sex:1=male", given.get("recode", [])):
+    for key, meaning in pairs("--recode sex:1=male", given.get("recode", [])):
         field, _, value = key.partition(":")
         recoded.setdefault(field, {})[value] = meaning
     kept: dict[str, list[str]] = {}
-    for column, value in _pairs("--where centre=Lund", given.get("where", [])):
+    for column, value in pairs("--where centre=Lund", given.get("where", [])):
         kept.setdefault(column, []).append(value)
-    columns = dict(_pairs("--column age=Alter", given.get("column", [])))
+    columns = dict(pairs("--column age=Alter", given.get("column", [])))
     given |= {"recode": recoded, "where": kept, "column": columns}
-    if "layers" in given:
-        given["layers"] = [name.strip().replace("-", "_") for name in given["layers"].split(",")]
     how = {flag: given.pop(flag, False) for flag in ("replace", "dry_run")}
     dataset, notes = read_source(source, **given)  # a mistake in the files needs no database
     with connect() as warehouse:
@@ -106,7 +104,7 @@ def _load_reference(folder: File, only: list[str], brought: list[str], dry_run: 
     from vesica import connect
     from vesica.api.reference import load_reference
 
-    files = {name: Path(path) for name, path in _pairs("--file lm22=LM22.txt", brought)}
+    files = {name: Path(path) for name, path in pairs("--file lm22=LM22.txt", brought)}
     with connect() as warehouse:
         account = load_reference(warehouse, folder, only, files, dry_run)
     typer.echo(account)
@@ -114,12 +112,12 @@ def _load_reference(folder: File, only: list[str], brought: list[str], dry_run: 
         raise typer.Exit(1)
 
 
-def _pairs(example: str, texts: list[str]) -> list[tuple[str, str]]:
-    pairs = [text.partition("=") for text in texts]
-    for text, (key, equals, _) in zip(texts, pairs, strict=True):
+def pairs(example: str, texts: list[str]) -> list[tuple[str, str]]:
+    split = [text.partition("=") for text in texts]
+    for text, (key, equals, _) in zip(texts, split, strict=True):
         if not equals or (":" in example and ":" not in key):
             raise VesicaError(f"{text!r} is not in the form of {example}.")
-    return [(key.strip(), value.strip()) for key, _, value in pairs]
+    return [(key.strip(), value.strip()) for key, _, value in split]
 
 
 def _refuse(flags: set[str], use: str) -> None:
