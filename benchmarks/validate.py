@@ -6,7 +6,6 @@ C are computed only in an external cohort, so the second job calls the signature
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ import polars as pl
 
 from benchmarks.harness import Comparison, run_r, run_vesica, scratch, tcga, timed, warehouse
 from vesica.cohort import Cohort
-from vesica.store import artifacts
 from vesica_plugins.methods.survival.gain import draw_folds
 from vesica_plugins.signatures.signature import Signature
 
@@ -35,12 +33,11 @@ def run() -> Iterator[Comparison]:
         job, note = f"vesica validate {SIGNATURE}, TCGA", _agreement(SIGNATURE, peer)
         yield Comparison(job, seconds, "R script", peer_seconds, 2, note)
 
-        with _withdrawn_afterwards(COPY):
-            command = "validate", folder / f"{COPY}.csv", *where, "--trained-on", "elsewhere"
-            seconds, _ = timed(lambda: run_vesica(*command))
-            peer_seconds, peer = timed(lambda: run_r("validate.R", folder, "median", *weights))
-            _check_random(peer.pop("random_c"))
-            note = _agreement(COPY, peer)
+        command = "validate", folder / f"{COPY}.csv", *where, "--trained-on", "elsewhere"
+        seconds, _ = timed(lambda: run_vesica(*command))
+        peer_seconds, peer = timed(lambda: run_r("validate.R", folder, "median", *weights))
+        _check_random(peer.pop("random_c"))
+        note = _agreement(COPY, peer)
         job = "the same as if external: with 1,000 random signatures and the gain in C"
         yield Comparison(job, seconds, "R script", peer_seconds, 2, note)
 
@@ -78,15 +75,3 @@ def _check_random(theirs: list[float]) -> None:
     ours = warehouse().query(query, [COPY])["c_index"].to_numpy()
     gap = np.abs(np.subtract(*np.quantile([ours, theirs], [0.25, 0.5, 0.75], axis=1).T)).max()
     assert gap < 0.01, gap
-
-
-@contextmanager
-def _withdrawn_afterwards(name: str) -> Iterator[None]:
-    """Or the warehouse would keep a verdict that calls TCGA external."""
-    try:
-        yield
-    finally:
-        with warehouse().transaction() as db:
-            db.execute("update core.models set is_current = false where name = %s", [name])
-            artifacts.update(db, {artifacts.model(name): artifacts.GONE})
-        warehouse().attempt("compare", "tcga-blca", endpoint="os")

@@ -109,8 +109,8 @@ def vesica(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Imports make many objects and little garbage, so collecting, at exit too, is wasted time.
-    gc.set_threshold(200_000, 20, 20)
+    # Imports make 300,000 objects and little garbage, so collecting, at exit too, is wasted time.
+    gc.set_threshold(400_000, 20, 20)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack "×" or "–"
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from vesica.commas import listed
+
 if TYPE_CHECKING:
     from vesica_plugins.validation.flow import Validated
 
@@ -62,8 +64,8 @@ def validate(
     done = validation.validate(
         vesica.connect(),
         signature,
-        _split(cohort),
-        [name.lower() for name in _split(endpoint)],
+        listed(cohort),
+        [name.lower() for name in listed(endpoint)],
         where=where,
         trained_on=trained_on or (),
         trained_endpoint=trained_endpoint,
@@ -77,10 +79,6 @@ def validate(
         **{name: values for name, values in lists.items() if values},
     )
     show(done)
-
-
-def _split(values: Many) -> list[str]:
-    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
 def show(done: "Validated") -> None:
