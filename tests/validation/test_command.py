@@ -108,6 +108,17 @@ def test_a_published_signature_with_no_training_on_record_takes_trained_on(wareh
     assert warehouse.query(verdict).rows() == [(True, 1)]
 
 
+def test_a_corrected_training_cohort_changes_the_role_in_cohorts_not_named(warehouse, tmp_path):
+    for seed, cohort in enumerate("abc"):
+        load_simulated(warehouse, tmp_path, cohort, seed)
+    validate(warehouse, "G0", trained_on=["elsewhere"])
+    validate(warehouse, "G0", ["b"], trained_on=["a"])
+    for table in ("validation", "leaderboard"):
+        roles = warehouse.query(f"select distinct cohort, role from {table} order by 1")
+        assert roles.rows() == [("a", "training"), ("b", "external"), ("c", "external")]
+    assert warehouse.query("select cohorts from verdicts").rows() == [(2,)]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -142,6 +153,6 @@ def test_an_exported_signature_is_read_back_unless_its_format_is_newer(table):
     signature, exported = read_signature(table, Catalogue()), table.with_suffix(".json")
     exported.write_text(json.dumps(signature.to_model().document))
     assert read_signature(exported, Catalogue()) == signature
-    exported.write_text(json.dumps({**signature.to_model().document, "format_version": 2}))
+    exported.write_text(json.dumps({**signature.to_model().document, "format_version": 99}))
     with pytest.raises(VesicaError, match="format_version"):
         read_signature(exported, Catalogue())

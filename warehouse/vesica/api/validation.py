@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from vesica import registry
+from vesica.api.verdicts import restate_training
 from vesica.api.warehouse import Warehouse
 from vesica.errors import VesicaError
 from vesica.library import Library, similar
@@ -55,6 +56,8 @@ def validate(
         raise VesicaError(f"--trained-endpoint cannot be added to the published {name}: omit it.")
     if frozen is None or is_open:
         options["trained_on"] = checked["trained_on"]
+        if checked["trained_on"]:
+            restate_training(warehouse, name, checked["trained_on"])
     else:
         changes = _training(frozen, checked["trained_on"], trained_endpoint, library)
         changes |= {"transform": "cohort-z"} if z_score else {}

@@ -1,8 +1,10 @@
-"""Keeps the verdicts when a cohort is replaced or dropped."""
+"""Keeps stored verdicts true when a cohort, or what is known of a score's training, changes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+
+from psycopg.types.json import Jsonb
 
 from vesica.api.warehouse import Warehouse
 from vesica.errors import VesicaError
@@ -31,3 +33,18 @@ def _pool_again(warehouse: Warehouse, cohorts: list[str] | None = None, **option
     with suppress(VesicaError):  # no validation is left, or its --where no longer applies
         return bool(warehouse.run("verdict", remaining, **options))
     return False
+
+
+def restate_training(warehouse: Warehouse, name: str, trained_on: list[str]) -> None:
+    """Run again what was validated under another account, or a training cohort stays "external"."""
+    outdated = warehouse.db.execute(
+        """select cohort, options from core.runs
+        where is_current and analysis = 'validate' and name = %s and options -> 'trained_on' <> %s
+        order by run_id""",
+        [name, Jsonb(trained_on)],
+    ).fetchall()
+    for cohort, options in outdated:
+        warehouse.attempt("validate", cohort, **options | {"trained_on": trained_on})
+        warehouse.attempt("compare", cohort, options.get("where"), endpoint=options["endpoint"])
+    for where, endpoint in dict.fromkeys((o.get("where"), o["endpoint"]) for _, o in outdated):
+        warehouse.attempt("verdict", [], where, signature=name, endpoint=endpoint)
