@@ -213,7 +213,8 @@ def _request(
         raise VesicaError(f"{name} runs on one cohort at a time: name it with --cohort.")
     recorded = options.model_dump(mode="json") | ({"where": where} if where else {})
     # A study's result is one, whichever cohorts it was tested in.
-    is_of_one = len(cohorts) == 1 and analysis.kind != "pooled" and not name.startswith("study:")
+    is_study = name.startswith("study:")
+    is_of_one = len(cohorts) == 1 and analysis.kind in ("cohort", "workflow") and not is_study
     if cohorts and not is_of_one:
         recorded["cohorts"] = cohorts
     module = analysis.function.__module__
@@ -223,7 +224,9 @@ def _request(
 
 def _subject(
     analysis: Analysis, reader: Reader, names: list[str], where: str | None
-) -> Cohort | list[Cohort]:
+) -> Cohort | list[Cohort] | Library:
+    if analysis.kind == "reference":
+        return reader.library
     cohorts, left_out = [], []
     reader.marts.read_ahead(wanted := names or list(reader.library.cohorts))
     for name in wanted:

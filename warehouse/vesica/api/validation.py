@@ -127,7 +127,8 @@ def save_signature(warehouse: Warehouse, signature: Signature) -> None:
             return
         if model.name in registry.signatures() or not find_signature(warehouse.library, model.name):
             raise VesicaError(f"The name {model.name} is taken by another model: rename the file.")
-    query = "select distinct cohort, endpoint, subset from signature_ranks where signature = %s"
+    query = """select distinct cohort, endpoint, subset from results.signature_ranks
+        where signature = %s"""
     compared = warehouse.query(query, [model.name])
     warehouse.save_model(model)
     # Comparisons with its earlier version are withdrawn, and the other signatures' ranks with them.

@@ -21,6 +21,7 @@ _COHORT_HELP = {
     "cohort": "The cohort; repeat the flag to run on each of several.",
     "pooled": "A cohort to take; repeat the flag for more. All, by default.",
     "workflow": "The cohort; repeat the flag for more.",
+    "reference": "Has no effect: this reads no cohort.",
 }
 _WHERE_HELP = "Only the patients who meet this SQL condition, such as \"setting = 'mibc'\"."
 
