@@ -60,6 +60,7 @@ def test_a_refusal_leaves_the_file_and_the_database_as_they_were(
         "give one": ["select 1", "--output", "new.csv", "--csv"],
         "gives 3": ["select generate_series(1, 3)", "--output", "old.xlsx", "--replace"],
         "of 40,000": ["select repeat('a', 40000)", "--output", "old.xlsx", "--replace"],
+        "no Parquet type": ["select array[[1], [2]]", "--output", "new.parquet"],
         "add --write": ["create table mine ()", "--output", "new.parquet"],
         "one statement": ["select 1; select 2", "--output", "new.parquet"],
         "no table": ["create table mine ()", "--output", "new.csv", "--write"],
@@ -69,6 +70,13 @@ def test_a_refusal_leaves_the_file_and_the_database_as_they_were(
         assert refused.exit_code == 1 and words in refused.stderr
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.xlsx", "old")]
     assert warehouse.query("select to_regclass('mine')").item() is None
+
+
+def test_with_write_several_statements_are_one_transaction_and_vacuum_works(warehouse, cli):
+    assert cli("sql", "--write", "create table mine (); select 1 / 0").exit_code == 1
+    made = cli("sql", "--write", "--csv", "create table mine as select 7 as x; table mine")
+    assert made.stdout.split() == ["x", "7"]
+    assert cli("sql", "--write", "vacuum mine").exit_code == 0
 
 
 @pytest.mark.usefixtures("warehouse")

@@ -1,5 +1,6 @@
 """A VESICA_HOME, and real commands on it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ import psycopg
 
 from tests.warehouse.test_outside_plugin import EXAMPLE
 from tests.warehouse.test_sharing import checksums
+from vesica.db import binaries
 from vesica.db.connection import SEARCH_PATH
 from vesica.db.server import EmbeddedServer
 from vesica.db.setup import MIGRATIONS
@@ -68,8 +70,12 @@ def wait_for(condition, seconds=180):
 
 
 class Lab:
-    def __init__(self, home):
+    def __init__(self, home, major=None):
         self.home, self.server = home, EmbeddedServer(home)
+        if major:
+            home.mkdir(exist_ok=True)
+            programs = binaries.client_program("postgres", major).parent
+            (home / "server.json").write_text(json.dumps({"programs": str(programs)}))
 
     def __enter__(self):
         return self

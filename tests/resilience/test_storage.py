@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -50,10 +49,7 @@ def test_a_full_disk_loses_nothing(small_disk, backup, tmp_path):
 def test_a_restore_into_a_newer_postgresql_has_the_same_checksums(backup, tmp_path):
     states, file = [], backup
     for major in (binaries.OLDEST_MAJOR, binaries.INSTALLED_MAJOR):
-        home, programs = tmp_path / str(major), binaries.client_program("postgres", major).parent
-        home.mkdir()
-        (home / "server.json").write_text(json.dumps({"programs": str(programs)}))
-        with Lab(home) as lab:
+        with Lab(home := tmp_path / str(major), major) as lab:
             assert lab.rows("select current_setting('server_version_num')::int / 10000") == [
                 (major,)
             ]
@@ -62,3 +58,5 @@ def test_a_restore_into_a_newer_postgresql_has_the_same_checksums(backup, tmp_pa
             lab.vesica("db", "backup", file := home / "lab.dump")
             lab.vesica(*SPLIT, "G1")
     assert states[0] == states[1] and states[0]["ann.notes"] != (None,)
+    with Lab(tmp_path / str(binaries.OLDEST_MAJOR)) as older:
+        assert "newer PostgreSQL" in older.vesica("db", "restore", file, "--replace", status=1)

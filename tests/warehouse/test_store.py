@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ import vesica
 from tests.warehouse.datasets import dataset, load
 from vesica.api.reference import load_reference
 from vesica.dataset import Measured
-from vesica.db import backup, setup
+from vesica.db import restore
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica.models import FrozenModel
@@ -103,7 +102,8 @@ def test_a_model_comes_back_exactly_and_its_earlier_version_is_kept(warehouse):
 def test_no_load_comes_between_a_restore_and_its_safety_backup(warehouse, monkeypatch):
     with vesica.connect() as other:
         other.db.execute("set lock_timeout = '50ms'")
-        monkeypatch.setattr(backup, "restore", lambda *_: load(other, dataset()))
+        monkeypatch.setattr(restore, "_checked", lambda *_: "unread.dump")
+        monkeypatch.setattr(restore, "_holds_work", lambda _: load(other, dataset()))
         with pytest.raises(psycopg.errors.LockNotAvailable):
-            setup.restore_backup(warehouse.db, Path("unread.dump"), replace=True)
+            restore.restore(warehouse.db, "unread.dump", replace=True)
         assert load(other, dataset()) == "loaded"

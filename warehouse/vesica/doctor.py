@@ -5,9 +5,12 @@ import stat
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+import psycopg
+
 from vesica import registry, settings
 from vesica.db import roles, setup
 from vesica.db.connection import Connection, open_connection, scalar
+from vesica.db.result_tables import existing_tables
 from vesica.db.server import EmbeddedServer
 from vesica.errors import VesicaError
 
@@ -36,6 +39,9 @@ def examine() -> Iterator[Finding]:
             yield from _warehouse(db)
     except VesicaError as error:
         yield Finding("problem", "database", str(error))
+    except psycopg.errors.InsufficientPrivilege:
+        advice = "ask the owner to run `vesica db add-user` for you, or `vesica build`"
+        yield Finding("problem", "rights", f"You may not read this warehouse: {advice}.")
 
 
 def _plugins() -> Iterator[Finding]:
@@ -59,12 +65,27 @@ def _home() -> Iterator[Finding]:
         yield Finding("problem", "password", f"Others can read it: run `chmod 600 {secret}`.")
 
 
+def _users(db: Connection) -> Iterator[Finding]:
+    """What would stop a writer or an analyst, who cannot mend it themselves."""
+    if roles.lack_rights(db):
+        yield Finding("problem", "rights", f"Analysts cannot read everything: {_build(db)}.")
+    stored = existing_tables(db)
+    for table in registry.result_tables():
+        if not table.columns.keys() <= stored.get(table.name, {}).keys():
+            lacking = f"The result table {table.name} is missing, or lacks a column"
+            yield Finding("note", "plugins", f"{lacking}: {_build(db)}.")
+
+
+def _build(db: Connection) -> str:
+    return f"{'run' if roles.is_owner(db) else 'ask the owner to run'} `vesica build`"
+
+
 def _warehouse(db: Connection) -> Iterator[Finding]:
     if not setup.is_ready(db):
-        who = "run" if roles.is_owner(db) else "ask its owner to run"
-        yield Finding("problem", "schema", f"It is missing or out of date: {who} `vesica build`.")
+        yield Finding("problem", "schema", f"It is missing or out of date: {_build(db)}.")
         return
     yield Finding("ok", "schema", f"Version {setup.stored_revision(db)}, with its marts built.")
+    yield from _users(db)
     if not scalar(db, "select exists (select from core.genes)"):
         advice = "run `vesica load reference`, so that aliases match and counts become TPM"
         yield Finding("note", "genes", f"The gene catalogue is not loaded: {advice}.")

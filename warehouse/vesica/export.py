@@ -4,7 +4,6 @@ import csv
 import json
 import math
 import re
-import tempfile
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from vesica.errors import VesicaError
+from vesica.files import check_destination, drafting
 
 if TYPE_CHECKING:
     from psycopg import Cursor
@@ -29,21 +29,13 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]
     writer.writerows(map(_csv_cell, row) for row in rows)
 
 
-def check_destination(path: Path, replace: bool) -> None:
+def write_file(path: Path, replace: bool, db: "Connection", query: str) -> None:
+    """In the format of its suffix."""
     if path.suffix.lower() not in _WRITERS:
         raise VesicaError(f"{path} names no format: end it in one of {', '.join(_WRITERS)}.")
-    if not path.parent.is_dir():
-        raise VesicaError(f"There is no folder {path.parent}: make it, or name another file.")
-    if path.exists() and not (replace and path.is_file()):
-        raise VesicaError(f"{path} exists: name a new file, or add --replace to overwrite a file.")
-
-
-def write_file(path: Path, db: "Connection", query: str) -> None:
-    """In the format of its suffix. The file appears only once it is whole."""
-    with tempfile.TemporaryDirectory(prefix=".vesica-", dir=path.parent) as folder:
-        draft = Path(folder) / path.name
+    check_destination(path, replace)
+    with drafting(path) as draft:
         _WRITERS[path.suffix.lower()](draft, db, query)
-        draft.replace(path)
 
 
 def header_of(cursor: "Cursor[Any]") -> list[str]:
@@ -74,7 +66,13 @@ def _write_csv_file(path: Path, db: "Connection", query: str) -> None:
 def _write_parquet(path: Path, db: "Connection", query: str) -> None:
     from vesica.db.frames import read_frame
 
-    if not (rows := read_frame(db, query)).width:
+    try:
+        rows = read_frame(db, query)
+    except TypeError:
+        raise VesicaError(
+            "A column has no Parquet type, such as an array of arrays: cast it with ::text."
+        ) from None
+    if not rows.width:
         raise VesicaError(_NO_TABLE)
     rows.write_parquet(path)
 

@@ -71,9 +71,9 @@ def backup(
     from vesica.db.backup import back_up
     from vesica.db.connection import open_connection
     from vesica.db.setup import has_schema
+    from vesica.files import check_destination
 
-    if file.exists() and not (replace and file.is_file()):
-        raise VesicaError(f"{file} exists: name a new file, or add --replace to overwrite a file.")
+    check_destination(file, replace)
     with open_connection() as db:
         if not has_schema(db):
             raise VesicaError("There is no warehouse here to back up: check VESICA_HOME.")
@@ -90,7 +90,7 @@ def restore(
 ) -> None:
     """Bring a backup back, whole or not at all."""
     from vesica.db.connection import open_connection
-    from vesica.db.setup import restore_backup
+    from vesica.db.restore import restore as restore_backup
 
     with open_connection() as db:
         restore_backup(db, file, replace)

@@ -1,6 +1,7 @@
 """`vesica sql`"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -26,22 +27,21 @@ def sql(
 
     from vesica.cli.output import print_rows
     from vesica.db.setup import open_warehouse
-    from vesica.export import check_destination, header_of, write_csv, write_file
+    from vesica.export import header_of, write_csv, write_file
     from vesica.progress import say
 
     if output and csv:
         raise VesicaError("--csv prints the rows and --output writes them to a file: give one.")
-    if output:
-        check_destination(output, replace)
     statement = sys.stdin.read() if query == "-" else query
     with open_warehouse() as db:
         db.read_only = not write
         try:
-            with db.transaction():
+            # What is sent at once is one transaction anyway, and VACUUM refuses an explicit one.
+            with nullcontext() if write and not output else db.transaction():
                 # A prepared statement is a single one, so it cannot end the read-only transaction.
                 db.prepare_threshold = None if write else 0
                 if output:
-                    write_file(output, db, statement)
+                    write_file(output, replace, db, statement)
                     say(f"Wrote {output}.")
                     return
                 cursor = db.execute(statement)
@@ -51,6 +51,8 @@ def sql(
             if "multiple commands" in str(error):
                 raise VesicaError("Give one statement at a time, or add --write.") from None
             raise
+        while cursor.nextset():  # of several statements, the last is shown
+            pass
         if not cursor.description:
             say(cursor.statusmessage or "")
         elif csv:

@@ -17,18 +17,25 @@ Connection = psycopg.Connection[Any]
 SEARCH_PATH = "marts, results"
 # An analyst has a schema of their own name, where their tables go. For others this is no change.
 OWN_SCHEMA_FIRST = f'"$user", {SEARCH_PATH}'
+# How long a change of the schema waits for a reader. Later readers queue behind it meanwhile.
+LOCK_TIMEOUT = "60s"
 _WRITE_LOCK, _SETUP_LOCK = 0x7665_0001, 0x7665_0002
+_SESSION = f"""
+set search_path = {OWN_SCHEMA_FIRST}; set client_encoding = 'UTF8';
+-- Compiling a query costs more than any of these takes.
+set jit = off;
+-- Else a client whose machine vanishes keeps the writers' turn for two hours.
+set tcp_keepalives_idle = 60; set tcp_keepalives_interval = 10;
+-- Managed servers end idle sessions, and a run's is idle for as long as it computes.
+set idle_in_transaction_session_timeout = 0; set idle_session_timeout = 0"""
 
 
 def open_connection(url: str | None = None) -> Connection:
     """An autocommit connection to the server given, or the environment's, or the embedded one."""
     url = url or settings.database_url()
     db = _connect_outside(url) if url else EmbeddedServer(settings.home()).connect()
-    # Compiling a query costs more than any of these takes; a prepared plan ignores the cohort.
-    db.execute(f"set search_path = {OWN_SCHEMA_FIRST}; set jit = off; set client_encoding = 'UTF8'")
-    # Else a client whose machine vanishes keeps the writers' turn for two hours.
-    db.execute("set tcp_keepalives_idle = 60; set tcp_keepalives_interval = 10")
-    db.prepare_threshold = None
+    db.execute(_SESSION)
+    db.prepare_threshold = None  # a prepared plan ignores the cohort
     return db
 
 
@@ -102,10 +109,3 @@ def conninfo(db: Connection) -> dict[str, str]:
     info = db.info
     reached = {"host": info.host, "port": str(info.port), "user": info.user, "dbname": info.dbname}
     return {**info.get_parameters(), **reached, "password": info.password}
-
-
-def libpq_environment(db: Connection) -> dict[str, str]:
-    """The same for another program. In its environment, a password is in no process list."""
-    variables = {option.keyword: option.envvar for option in psycopg.pq.Conninfo.get_defaults()}
-    named = ((variables.get(keyword.encode()), value) for keyword, value in conninfo(db).items())
-    return {variable.decode(): value for variable, value in named if variable}

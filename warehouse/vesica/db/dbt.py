@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from vesica.db.connection import Connection, libpq_environment
+from vesica.db import clients
+from vesica.db.connection import Connection
 from vesica.errors import VesicaError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -41,10 +42,9 @@ def build(db: Connection, with_tests: bool) -> str:
 
 def invoke(db: Connection, arguments: list[str], target: Path) -> str:
     """dbt's last line, which counts what passed. It writes under `target` alone."""
-    connection = libpq_environment(db)
+    connection = clients.environment(db)
     environment = {
-        **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
-        **connection,
+        **{name: value for name, value in connection.items() if not name.startswith("DBT_")},
         "DBT_ENV_SECRET_PASSWORD": connection["PGPASSWORD"],
         "DBT_PROJECT_DIR": str(PROJECT),
         "DBT_PROFILES_DIR": str(PROJECT),

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 
-from vesica.db.connection import Connection, conninfo, open_connection
+from vesica.db.connection import LOCK_TIMEOUT, Connection, conninfo, open_connection
 from vesica.db.setup import MIGRATIONS, revisions
 from vesica.db.tables import metadata
 
@@ -33,6 +33,7 @@ def alembic_config(db: Connection) -> Iterator[Config]:
         "postgresql+psycopg://", connect_args=conninfo(db), poolclass=sa.NullPool
     )
     with engine.begin() as connection:
+        connection.exec_driver_sql(f"set lock_timeout = '{LOCK_TIMEOUT}'")
         connection.exec_driver_sql("create schema if not exists core")
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
@@ -40,8 +41,12 @@ def alembic_config(db: Connection) -> Iterator[Config]:
 
 
 def upgrade(db: Connection) -> None:
-    with alembic_config(db) as config:
-        command.upgrade(config, "head")
+    try:
+        with alembic_config(db) as config:
+            command.upgrade(config, "head")
+    except sa.exc.DBAPIError as error:
+        # The driver's own error is the one that the command line can explain.
+        raise error.orig or error from None
 
 
 if __name__ == "__main__":

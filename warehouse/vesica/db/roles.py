@@ -6,7 +6,7 @@ two groups and the BI login carry the database's name.
 
 import re
 import secrets
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import quote, urlencode
 
 import psycopg
@@ -31,10 +31,31 @@ revoke insert, update, delete on core.alembic_version from {writer};
 grant execute on function core.refresh_statistics to {writer};
 grant connect, temporary on database {database} to {analyst}
 """
+# An array type goes with its element, and a column's sequence with its table.
+_HAND_OVER = """
+select format('alter %%s %%s owner to %%I', kind, object, %(name)s::text) from (
+    select 'schema', oid::regnamespace::text, oid, nspowner from pg_namespace
+    union all
+    select 'table', oid::regclass::text, relnamespace, relowner from pg_class
+    where relkind in ('r', 'p', 'v', 'm') or relkind = 'S' and oid not in (
+        select objid from pg_depend where classid = 'pg_class'::regclass and deptype in ('a', 'i'))
+    union all
+    select 'routine', oid::regprocedure::text, pronamespace, proowner from pg_proc
+    union all
+    select 'type', oid::regtype::text, typnamespace, typowner from pg_type
+    where typtype in ('d', 'e', 'r') or typrelid in (select oid from pg_class where relkind = 'c')
+) as objects (kind, object, namespace, owner)
+where namespace = to_regnamespace(%(name)s) and pg_get_userbyid(owner) = current_user
+    and (select pg_get_userbyid(nspowner) from pg_namespace where oid = namespace) = current_user
+"""
 
 
 def group(db: Connection, role: str) -> str:
     return f"{db.info.dbname[:50]}_{role}"
+
+
+def _groups(db: Connection) -> list[str]:
+    return [group(db, role) for role in get_args(Role)]
 
 
 def is_owner(db: Connection) -> bool:
@@ -50,10 +71,11 @@ def check_owner(db: Connection, doing: str) -> None:
 
 def add_user(db: Connection, name: str, role: Role) -> str:
     """The user's address, with a new password. An existing user keeps their schema."""
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name) or name in (*SCHEMAS, PRIVATE, "public"):
+    taken = (*SCHEMAS, PRIVATE, "public", "information_schema", *_groups(db), group(db, "bi"))
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name) or name in taken:
         raise VesicaError(
             f"{name!r} cannot name a user: use lower-case letters, digits and underscores, and not"
-            " the name of one of vesica's schemas."
+            " the name of one of vesica's own schemas or roles."
         )
     password = secrets.token_urlsafe(24)
     with writing(db):
@@ -73,11 +95,9 @@ def remove_user(db: Connection, name: str) -> None:
         raise VesicaError(f"There is no user {name!r}: see `vesica db users`.")
     with writing(db):
         user = sql.Identifier(name)
-        groups = sql.SQL(", ").join(sql.Identifier(group(db, r)) for r in ("analyst", "writer"))
+        groups = sql.SQL(", ").join(map(sql.Identifier, _groups(db)))
         db.execute(sql.SQL("revoke {} from {}").format(groups, user))
         db.execute(sql.SQL("alter role {} nologin password null").format(user))
-        if name == group(db, "bi"):
-            db.execute(f"delete from {PRIVATE}.bi_login")
 
 
 def users(db: Connection) -> list[tuple[str, str]]:
@@ -89,7 +109,7 @@ def users(db: Connection) -> list[tuple[str, str]]:
         where groups.rolname in (%(analyst)s, %(writer)s) and members.rolcanlogin
             and members.oid <> (select nspowner from pg_namespace where nspname = 'core')
         group by 1 order by 1"""
-    return db.execute(query, {role: group(db, role) for role in ("analyst", "writer")}).fetchall()
+    return db.execute(query, {role: group(db, role) for role in get_args(Role)}).fetchall()
 
 
 def read_only_address(db: Connection) -> str:
@@ -100,8 +120,9 @@ def read_only_address(db: Connection) -> str:
         db.execute(f"create schema if not exists {PRIVATE}")
         db.execute(f"create table if not exists {PRIVATE}.bi_login (password text not null)")
         password: str | None = scalar(db, f"select password from {PRIVATE}.bi_login")
-        if password is None:
+        if password is None or name not in dict(users(db)):
             password = secrets.token_urlsafe(24)
+            db.execute(f"delete from {PRIVATE}.bi_login")
             # A server that logs statements logs their parameters too, but not what is copied.
             with db.cursor().copy(f"copy {PRIVATE}.bi_login from stdin") as copy:
                 copy.write_row([password])
@@ -110,12 +131,22 @@ def read_only_address(db: Connection) -> str:
 
 
 def grant_again(db: Connection) -> None:
-    """After a restore, which brings no rights with it."""
+    """A restore brings no rights with it, and a migration may bring new things to have them on."""
     if _exists(db, group(db, "analyst")):
-        _make_groups(db)
-        for name, _ in users(db):
-            if scalar(db, "select to_regnamespace(%s)", [name]):
-                _hand_over(db, name)
+        with writing(db):
+            _make_groups(db)
+            for name, _ in users(db):
+                # A role that the administrator put in a group is not vesica's to give things to.
+                if scalar(db, "select pg_has_role(%s, 'usage')", [name]):
+                    _hand_over(db, name)
+
+
+def lack_rights(db: Connection) -> bool:
+    """Whether there are analysts, and something of the warehouse is closed to them."""
+    query = """select bool_or(not has_table_privilege(pg_roles.oid, pg_class.oid, 'select'))
+        from pg_roles, pg_class
+        where rolname = %s and relkind in ('r', 'v') and relnamespace = any(%s::regnamespace[])"""
+    return bool(scalar(db, query, [group(db, "analyst"), list(SCHEMAS)]))
 
 
 def address(db: Connection, user: str, password: str) -> str:
@@ -131,7 +162,7 @@ def _exists(db: Connection, role: str) -> bool:
 
 
 def _make_groups(db: Connection) -> None:
-    names = {role: sql.Identifier(group(db, role)) for role in ("analyst", "writer")}
+    names = {role: sql.Identifier(group(db, role)) for role in get_args(Role)}
     if not _exists(db, group(db, "analyst")):
         db.execute(sql.SQL("create role {analyst}").format(**names))
         db.execute(sql.SQL("create role {writer} in role {analyst}").format(**names))
@@ -179,15 +210,5 @@ def _make_login(db: Connection, name: str, role: Role, password: str) -> None:
 
 def _hand_over(db: Connection, name: str) -> None:
     """The schema of a user's name, with what is in it, becomes theirs."""
-    statements = db.execute(
-        """select format('alter schema %%I owner to %%I', %(name)s::text, %(name)s::text)
-        union all
-        select format('alter table %%s owner to %%I', oid::regclass, %(name)s::text) from pg_class
-        where relnamespace = to_regnamespace(%(name)s) and relkind in ('r', 'p', 'v', 'm')
-        union all
-        select format('alter routine %%s owner to %%I', oid::regprocedure, %(name)s::text)
-        from pg_proc where pronamespace = to_regnamespace(%(name)s)""",
-        {"name": name},
-    )
-    for (statement,) in statements.fetchall():
+    for (statement,) in db.execute(_HAND_OVER, {"name": name}).fetchall():
         db.execute(statement)

@@ -4,14 +4,7 @@ import hashlib
 from pathlib import Path
 
 from vesica.db import dbt, roles
-from vesica.db.connection import (
-    SEARCH_PATH,
-    Connection,
-    open_connection,
-    scalar,
-    setting_up,
-    writers_waiting,
-)
+from vesica.db.connection import SEARCH_PATH, Connection, open_connection, scalar, setting_up
 from vesica.errors import VesicaError
 from vesica.progress import say
 
@@ -70,11 +63,16 @@ def build(db: Connection, with_tests: bool) -> str:
     roles.check_owner(db, "bring it up to date with this version of vesica, by `vesica build`")
     say("Building the warehouse's tables and views")
     if (revision := stored_revision(db)) != revisions()[-1]:
+        _check_may_create(db)
         if revision:
             backup.back_up_before(db, "upgrade")
         migrate.upgrade(db)
-    _keep_search_path(db)
+    open_to_users(db)
     create_tables(db, registry.result_tables(), on_refusal=say)
+    # dbt commits view by view. Half-built marts must not pass for those of any version.
+    db.execute(
+        "delete from core.artifacts where key = %s and checksum <> %s", [_MARTS_KEY, _fingerprint()]
+    )
     account = dbt.build(db, with_tests)
     db.execute(
         "insert into core.artifacts values (%s, %s)"
@@ -84,21 +82,17 @@ def build(db: Connection, with_tests: bool) -> str:
     return account
 
 
-def restore_backup(db: Connection, path: Path, replace: bool) -> None:
-    from vesica.db import backup
-
-    # A load that came between the safety backup and the restore would be in neither.
-    with setting_up(db), writers_waiting(db):
-        backup.restore(db, path, replace, revisions())
-        _keep_search_path(db)
-        if not is_ready(db):
-            build(db, with_tests=False)
-        roles.grant_again(db)
-        db.execute("analyze")
+def _check_may_create(db: Connection) -> None:
+    if not scalar(db, "select has_database_privilege(current_database(), 'create')"):
+        raise VesicaError(
+            f"{db.info.user} may not make schemas in this database: ask the server's administrator"
+            f' for `GRANT CREATE ON DATABASE "{db.info.dbname}" TO "{db.info.user}"`.'
+        )
 
 
-def _keep_search_path(db: Connection) -> None:
-    """So that psql and BI tools find the public names unqualified."""
+def open_to_users(db: Connection) -> None:
+    """Their rights, and the search path by which psql and BI tools find the public names."""
+    roles.grant_again(db)
     statement = scalar(
         db,
         """select format(
