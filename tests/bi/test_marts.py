@@ -1,6 +1,10 @@
 """What a BI tool sees."""
 
+import json
+
 import pytest
+
+from tests.warehouse.datasets import dataset, load
 
 
 def test_every_table_and_column_of_core_is_described(warehouse):
@@ -30,6 +34,23 @@ def test_columns_have_plain_types_but_for_a_runs_provenance(warehouse):
         order by 1, 2"""
     )
     assert others.rows() == [("runs", name) for name in ("input_checksums", "options", "versions")]
+
+
+def test_run_details_hold_a_runs_provenance_in_plain_columns(warehouse):
+    load(warehouse, dataset())
+    warehouse.run("split", "lab", score="age")
+    run = warehouse.query("table runs").row(0, named=True)
+    details = {
+        kind: dict(rows["key", "value"].rows())
+        for (kind,), rows in warehouse.query("table run_details").group_by("kind")
+    }
+    assert details["version"] == json.loads(run["versions"])
+    assert details["input"] == json.loads(run["input_checksums"])
+    assert details["option"].keys() == json.loads(run["options"]).keys()
+    assert details["option"]["score"] == "age"
+    warehouse.query("""update core.runs set options = '{"a": 0.5, "b": ["x"], "c": null}'""")
+    options = warehouse.query("select value, number from run_details where kind = 'option'")
+    assert set(options.rows()) == {("0.5", 0.5), ('["x"]', None), (None, None)}
 
 
 @pytest.mark.slow
