@@ -4,7 +4,7 @@ UV := $(BIN)/uv --system-certs --quiet
 INSTALLED := .venv/installed
 SUPERSET := dashboard/.venv
 
-.PHONY: install demo test test-slow lint reproduce bench dashboard test-dashboard lock
+.PHONY: install demo test test-slow lint docs reproduce bench dashboard test-dashboard lock
 
 install: $(INSTALLED)
 
@@ -23,11 +23,14 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
+docs: $(INSTALLED)
+	$(BIN)/python scripts/analyses_page.py
+
 # DATA is a folder of the published files. Without it, they are downloaded.
 reproduce: $(INSTALLED)
 	DATA="$(DATA)" scripts/reproduce.sh $(STEPS)
 
-# After `make reproduce`, on its cohorts. The peers need R: see docs/speed.md.
+# After `make reproduce`. ONLY names parts, and the peers need R: see docs/speed.md.
 bench: $(INSTALLED)
 	DATA="$(DATA)" $(BIN)/python -m benchmarks $(ONLY)
 

@@ -22,6 +22,8 @@ from vesica.errors import NotApplicableError
 
 Answer = TypeVar("Answer")
 
+ROOT = Path(__file__).parents[1]
+OUTPUT = ROOT / "output" / "bench"
 VESICA = str(Path(sys.executable).with_name("vesica"))
 _METER = sys.executable, "-S", "-I", str(Path(__file__).with_name("meter.py"))
 

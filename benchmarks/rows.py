@@ -1,26 +1,29 @@
 """The results of the benchmarks as Markdown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from benchmarks.harness import Comparison, Measurement
 
 
 def _comparison(row: Comparison) -> str:
     ratio = row.peer_seconds / row.seconds
-    goal = "" if row.goal is None else f"{row.goal:g}x" + ("" if ratio >= row.goal else ", missed")
+    goal = (
+        "" if row.goal is None else f"{row.goal:g}x" + ("" if ratio >= row.goal else ", **missed**")
+    )
     times = f"{row.seconds:.3g} s | {row.peer} | {row.peer_seconds:.3g} s"
     return f"| {row.job} | {times} | {ratio:.1f}x | {goal} | {row.note} |"
 
 
 def _measurement(row: Measurement) -> str:
-    return f"| {row.job} | {row.value} | {row.goal}{', missed' if row.is_met is False else ''} |"
+    return (
+        f"| {row.job} | {row.value} | {row.goal}{', **missed**' if row.is_met is False else ''} |"
+    )
 
 
-def tables(rows: Sequence[Comparison | Measurement]) -> str:
-    lines = []
+def tables(rows: Sequence[Comparison | Measurement]) -> Iterator[str]:
     if comparisons := [_comparison(row) for row in rows if isinstance(row, Comparison)]:
         header = "| job | vesica | peer | its time | ratio | goal | note |\n" + "|---" * 7 + "|"
-        lines += [header, *comparisons, ""]
+        yield "\n".join(["### Against peers\n", header, *comparisons])
     if measurements := [_measurement(row) for row in rows if isinstance(row, Measurement)]:
-        lines += ["| job | measured | goal |\n|---|---|---|", *measurements]
-    return "\n".join(lines)
+        header = "| job | measured | goal |\n|---|---|---|"
+        yield "\n".join(["### Without a peer\n", header, *measurements])

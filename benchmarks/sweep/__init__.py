@@ -1,0 +1,1 @@
+"""Times every command, analysis and cookbook query, on warehouses of four sizes."""
