@@ -29,6 +29,7 @@ KINDS = {
     "cohort": "Runs on each `--cohort` by itself.",
     "pooled": "Takes several cohorts at once: all, unless `--cohort` names some.",
     "workflow": "Runs other analyses, each as a run of its own.",
+    "reference": "Reads no cohort.",
 }
 SWITCHES = {"True": "on", "False": "off"}
 EVERYWHERE = {"--cohort", "--where", "--jobs", "--scheduler"}

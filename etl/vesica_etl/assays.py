@@ -9,6 +9,7 @@ import polars as pl
 from vesica.dataset import Measured
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
+from vesica.words import word
 from vesica_etl import layers
 from vesica_etl.annotation import annotation_from, own_annotation
 from vesica_etl.descriptor import Assay, Descriptor, Layer, Mutations, Segments
@@ -19,7 +20,7 @@ from vesica_etl.harmonize.endpoints import columns_read
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import PATIENT_LENGTH, barcode_tissue
 from vesica_etl.harmonize.spellings import is_clinical_name
-from vesica_etl.harmonize.words import listed, match_column, word
+from vesica_etl.harmonize.words import listed, match_column
 from vesica_etl.locate import Locator
 from vesica_etl.roster import Roster
 from vesica_etl.shelf import read_calls

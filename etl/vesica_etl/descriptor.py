@@ -15,7 +15,7 @@ FIELDS = ("patient", "tissue", *CLINICAL_COLUMNS)
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    return value if isinstance(value, list | tuple | set) else [value]
 
 
 def _as_table(key: str) -> BeforeValidator:
@@ -35,6 +35,19 @@ Words = Annotated[list[str], OneOrMore]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    @classmethod
+    def parse(cls, settings: Mapping[str, Any], called: str) -> Self:
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(part for part in first["loc"] if isinstance(part, str))
+            problem = {
+                "extra_forbidden": "there is no such key; check its spelling",
+                "missing": "it is required",
+            }.get(first["type"], first["msg"].removeprefix("Value error, "))
+            raise VesicaError(f"In {called}{', ' if place else ''}{place}: {problem}.") from error
 
 
 class Download(Section):
@@ -102,7 +115,7 @@ class Column(Section):
     column: Words = []  # of several, the first that has a value
     value: str | None = None
     pattern: str | None = None  # a regular expression whose first group is the part to read
-    values: dict[str, str] = {}  # the source's words -> the vocabulary's; "" is unknown
+    values: dict[str, str] = {}  # the source's words -> the vocabulary's; "" is blank or unknown
     otherwise: str | None = None  # for words that `values` does not list
 
     @model_validator(mode="after")
@@ -186,16 +199,3 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise VesicaError(f"Cannot read {path}: {error.strerror}; check the path.") from error
     except ValueError as error:
         raise VesicaError(f"{path.name} is not valid TOML: {error}.") from error
-
-
-def parse_descriptor(settings: Mapping[str, Any], called: str) -> Descriptor:
-    try:
-        return Descriptor.model_validate(settings)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(part for part in first["loc"] if isinstance(part, str))
-        problem = {
-            "extra_forbidden": "there is no such key; check its spelling",
-            "missing": "it is required",
-        }.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise VesicaError(f"In {called}{', ' if place else ''}{place}: {problem}.") from error

@@ -1,14 +1,15 @@
 """The flags of `vesica load`, which write a descriptor or change one."""
+# ruff: noqa: RUF012  (pydantic copies its defaults)
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from vesica.errors import VesicaError
 from vesica.vocabulary import ENDPOINTS, SCALES
+from vesica_etl.descriptor import Section, Words
 from vesica_etl.harmonize.words import name_words
 
 Settings = dict[str, Any]
@@ -18,8 +19,7 @@ OTHER_ENDPOINT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Flags:
+class Flags(Section):
     expression: File = None
     scale: str | None = None
     logged: bool = False
@@ -30,22 +30,22 @@ class Flags:
     clinical: File = None
     sheet: str | None = None
     id: str | None = None
-    where: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    column: Mapping[str, str] = field(default_factory=dict)
-    recode: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    where: dict[str, Words] = {}
+    column: dict[str, str] = {}
+    recode: dict[str, dict[str, str]] = {}
     setting: str | None = None
-    baseline: Sequence[str] = ()
+    baseline: Words = []
     endpoint: str | None = None
     time: str | None = None
     time_unit: str | None = None
     start_date: str | None = None
-    end_date: Sequence[str] = ()
+    end_date: Words = []
     date_order: str | None = None
     time_origin: str | None = None
     event: str | None = None
-    event_value: Sequence[str] = ()
-    competing_value: Sequence[str] = ()
-    censored_value: Sequence[str] = ()
+    event_value: Words = []
+    competing_value: Words = []
+    censored_value: Words = []
     no_survival: bool = False
     mutations: File = None
     sequenced: File = None
@@ -62,13 +62,13 @@ class Flags:
             time=self.time,
             unit=self.time_unit,
             start=self.start_date,
-            end=list(self.end_date),
+            end=self.end_date,
             date_order=self.date_order,
             origin=self.time_origin,
             event=self.event,
-            event_values=list(self.event_value),
-            competing_values=list(self.competing_value),
-            censored_values=list(self.censored_value),
+            event_values=self.event_value,
+            competing_values=self.competing_value,
+            censored_values=self.censored_value,
         )
 
 

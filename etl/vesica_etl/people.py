@@ -10,14 +10,13 @@ from vesica_etl.descriptor import FIELDS, Descriptor
 from vesica_etl.formats.numbers import try_numbers
 from vesica_etl.harmonize.clinical import (
     clinical_fields,
-    column_telling_tissue,
     field_text,
-    read_tissues,
     source_of,
 )
 from vesica_etl.harmonize.endpoints import DEFINITIONS, columns_read, read_outcome
 from vesica_etl.harmonize.remarks import Remarks
 from vesica_etl.harmonize.sample_ids import barcode_tissue
+from vesica_etl.harmonize.tissues import column_telling_tissue, read_tissues, refuse_blanks
 from vesica_etl.harmonize.words import known, listed, match_column, rows_where
 from vesica_etl.roster import Roster
 from vesica_etl.sheet import lay_out
@@ -49,9 +48,9 @@ class People:
         if "tissue" not in descriptor.columns and not self._sources["tissue"].column:
             self._sources["tissue"] = column_telling_tissue(table, remarks)
         self._check_agreement()
-        self._rows = self._sheet.who.with_columns(self._tissues()).with_columns(
-            is_expressed=pl.col("sample").is_in(list(expressed)).fill_null(False)
-        )
+        self._rows = self._sheet.who.with_columns(
+            self._tissues(roster.measured if expressed else None)
+        ).with_columns(is_expressed=pl.col("sample").is_in(list(expressed)).fill_null(False))
 
     def samples(self) -> pl.DataFrame:
         return self._rows.drop_nulls("sample").select("sample", "patient", "tissue")
@@ -137,13 +136,21 @@ class People:
         )
         return rows.filter(rank == rank.min().over("patient")).sort("patient", "sample")
 
-    def _tissues(self) -> pl.Series:
-        coded = pl.Series(
-            [barcode_tissue(name or "") for name in self._sheet.who["sample"]], dtype=TEXT
-        )
-        text = field_text(self._sheet.table, self._sources["tissue"]).set(coded.is_not_null(), None)
+    def _tissues(self, measured: Collection[str] | None) -> pl.Series:
+        """Where `measured` is given, no other sample is analysed, so its blank does no harm."""
+        table, samples = self._sheet.table, self._sheet.who["sample"]
+        coded = pl.Series([barcode_tissue(name or "") for name in samples], dtype=TEXT)
+        text = field_text(table, self._sources["tissue"]).set(coded.is_not_null(), None)
         stated = read_tissues(text, self._remarks, is_declared="tissue" in self._descriptor.columns)
-        return pl.select(tissue=pl.coalesce(coded, stated, pl.lit("primary"))).to_series()
+        tissues = pl.select(tissue=pl.coalesce(coded, stated)).to_series()
+        if stated.count():
+            is_blank = tissues.is_null() & samples.is_not_null()
+            has_row = table.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+            blank = samples.filter(is_blank & has_row)
+            refuse_blanks([s for s in blank if measured is None or s in measured], text.name)
+            if "normal" in stated:  # so a sample that the table omits may be one too
+                tissues = tissues.set(is_blank & ~has_row, "other")
+        return tissues.fill_null("primary")
 
     def _check_agreement(self) -> None:
         outcomes = self._descriptor.endpoints.values()

@@ -8,7 +8,7 @@ from pathlib import Path
 from vesica.errors import VesicaError
 from vesica.vocabulary import ASSAYS, ENDPOINTS
 from vesica_etl.assemble import Assembly
-from vesica_etl.descriptor import parse_descriptor, read_settings
+from vesica_etl.descriptor import Descriptor, read_settings
 from vesica_etl.flags import Flags, Settings, with_flags
 from vesica_etl.formats.cbioportal import read_study
 from vesica_etl.geo_series import series_settings
@@ -50,7 +50,7 @@ def resolve(
             f"There is no source {source!r}; {hint} give your own files with"
             " --expression and --clinical."
         )
-    descriptor = parse_descriptor(with_flags(settings, flags), path.name if path else "the flags")
+    descriptor = Descriptor.parse(with_flags(settings, flags), path.name if path else "the flags")
     if layers is not None and "all" in layers:
         layers = list(filter(descriptor.entries, ASSAYS))
     beside = path.absolute().parent if path else Path.cwd()

@@ -96,7 +96,7 @@ def test_one_columns_decimal_comma_explains_anothers_thousands(imported):
         ("id,x\nS1,high", {}, "0 columns of numbers"),
         ("id,x\nS1,1", {"columns": ["y"]}, "has no column 'y'"),
         ("id,CD4+,CD4-\nS1,1,2", {}, "would both be"),
-        ("type,S1,S10\nB,1,2\nB,3,4", {}, "would both be"),
+        ("type,S1,S10\nB,1,2\nB,3,4", {}, "two rows named 'B'"),
     ],
 )
 def test_mistakes_are_named(imported, text, options, message):

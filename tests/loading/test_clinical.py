@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 from vesica.errors import VesicaError
+from vesica.words import word
 from vesica_etl.harmonize.dates import days_between
 from vesica_etl.harmonize.spellings import READERS
-from vesica_etl.harmonize.words import word
 
 SPELLINGS = {
     "sex": {"F": "female", "Male.": "male", "1": None},

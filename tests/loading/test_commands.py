@@ -2,6 +2,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from vesica.errors import VesicaError
+
 TABLE = "id,time,event,centre\nS1,5,1,Lund\nS2,6,0,Bern\n"
 MATRIX = "gene,S1,S2\nTP53,5,7\n"
 
@@ -136,3 +138,16 @@ def test_text_stays_text(load, rows, text):
     assert rows("select patient, name, value from clinical_values where number is null") == [
         (text, text, text)
     ]
+
+
+def test_python_takes_one_value_where_a_flag_repeats(read):
+    table = "id,time,event,ecog\nA,5,DOD,1\nB,6,NED,0\n"
+    found = read(
+        table, "gene,A,B\nTP53,5,7\n", event_value="DOD", baseline="ecog", layers="expression"
+    )
+    assert found.survival["event"].to_list() == [True, False]
+    assert found.clinical_columns.filter("is_baseline")["name"].to_list() == ["ecog"]
+    coded = read("id,time,event\nA,5,0\nB,6,1\n", event_value=0)
+    assert coded.survival["event"].to_list() == [True, False]
+    with pytest.raises(VesicaError, match="event_vaule: there is no such key"):
+        read(table, event_vaule="DOD")

@@ -13,7 +13,7 @@ from vesica import registry
 from vesica.api.loading import read_source
 from vesica.catalogue import Catalogue
 from vesica.errors import VesicaError
-from vesica_etl.descriptor import parse_descriptor, read_settings
+from vesica_etl.descriptor import Descriptor, read_settings
 from vesica_etl.harmonize.derive import derive
 from vesica_etl.simulate.rwriter import count_data_set
 
@@ -128,7 +128,7 @@ def without_checksums(monkeypatch):
 
 def test_every_built_in_source_is_valid_and_tested_here():
     for name, path in registry.sources().items():
-        parse_descriptor(read_settings(path), name)
+        Descriptor.parse(read_settings(path), name)
     others = {"tcga-blca", "gse5479", "gse163899", "uromol", "imvigor210"}
     assert set(registry.sources()) == set(SERIES) | others
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from vesica.errors import VesicaError
-from vesica.vocabulary import CLINICAL_COLUMNS, TISSUES, TREATMENTS
+from vesica.vocabulary import CLINICAL_COLUMNS, TREATMENTS
+from vesica.words import word
 from vesica_etl.descriptor import Column
 from vesica_etl.formats.numbers import to_numbers
 from vesica_etl.harmonize import spellings
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.words import known, listed, match_column, require_column, word
+from vesica_etl.harmonize.words import known, listed, match_column, require_column
 
 OLDEST = 120
 AGE = r"(?i)^([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(?:y|yrs?|years?)?$"
@@ -31,7 +32,7 @@ def source_of(
 
 
 def field_text(table: pl.DataFrame, source: Column) -> pl.Series:
-    """A field's text, after its pattern and recoding."""
+    """A field's text, after its pattern and recoding. Recoding "" fills blanks and unknowns."""
     if not source.column:
         return known(pl.repeat(source.value, table.height, dtype=pl.String, eager=True))
     text = table.select(pl.coalesce(source.column)).to_series()
@@ -41,7 +42,8 @@ def field_text(table: pl.DataFrame, source: Column) -> pl.Series:
     recoded = {
         old: words.get(word(old), source.otherwise or old) for old in text.drop_nulls().unique()
     }
-    return known(text.replace(recoded))
+    text = known(text.replace(recoded))
+    return text.fill_null(words[""]) if words.get("") else text
 
 
 def read_words(field: str, text: pl.Series, remarks: Remarks, *, is_declared: bool) -> pl.Series:
@@ -68,31 +70,6 @@ def read_words(field: str, text: pl.Series, remarks: Remarks, *, is_declared: bo
         remarks.leave_out([f"{field} {value!r}" for value in unread], f"not a known {field}")
         remarks.note(f"{listed(unread)} in {text.name!r} did not read as {field}; {way_out}.")
     return text.replace_strict(levels, default=None, return_dtype=pl.String).alias(field)
-
-
-def read_tissues(text: pl.Series, remarks: Remarks, *, is_declared: bool) -> pl.Series:
-    """A sample of unclear kind must not pass for a tumour, so every word has to be understood."""
-    kinds = {value: spellings.READERS["tissue"](word(value)) for value in text.drop_nulls()}
-    unread = sorted(value for value, kind in kinds.items() if kind is None)
-    if not is_declared and kinds and set(kinds.values()) <= {None, "other"}:
-        remarks.note(f"Column {text.name!r} tells no tumour from normal; all count as tumours.")
-        kinds = {}
-    elif unread:
-        raise VesicaError(
-            f"Column {text.name!r} holds {listed(unread)}; say which of {', '.join(TISSUES)}"
-            f" each is, with --column tissue={text.name!r} --recode tissue:VALUE=KIND."
-        )
-    return pl.Series("tissue", [kinds.get(value) for value in text], dtype=pl.String)
-
-
-def column_telling_tissue(table: pl.DataFrame, remarks: Remarks) -> Column:
-    """A column such as "group" whose words set normal samples apart from tumours."""
-    for name in filter(None, (match_column(n, table.columns) for n in spellings.GROUP_NAMES)):
-        kinds = {spellings.READERS["tissue"](word(text)) for text in set(table[name].drop_nulls())}
-        if {"primary", "normal"} <= kinds:
-            remarks.note(f"Column {name!r} tells tumours from normal samples.")
-            return Column(column=[name])
-    return Column()
 
 
 def _ages(text: pl.Series, remarks: Remarks) -> pl.Series:

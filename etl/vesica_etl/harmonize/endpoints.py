@@ -6,12 +6,13 @@ import polars as pl
 
 from vesica.errors import VesicaError
 from vesica.vocabulary import DAYS_PER
+from vesica.words import word
 from vesica_etl.descriptor import Outcome
 from vesica_etl.formats.numbers import parse_numbers
 from vesica_etl.harmonize.dates import days_between
 from vesica_etl.harmonize.events import as_words, read_events
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.words import known, name_words, require_column, word
+from vesica_etl.harmonize.words import known, name_words, require_column
 
 DEFINITIONS = {
     "os": "Death from any cause",

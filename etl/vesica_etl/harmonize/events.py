@@ -5,9 +5,10 @@ import re
 import polars as pl
 
 from vesica.errors import VesicaError
+from vesica.words import NO, YES, word
 from vesica_etl.descriptor import Outcome
 from vesica_etl.harmonize.remarks import Remarks
-from vesica_etl.harmonize.words import NO, YES, known, listed, name_words, word
+from vesica_etl.harmonize.words import known, listed, name_words
 
 DEATHS = frozenset({"dead", "deceased", "death", "died"})
 RELAPSES = frozenset({"progression", "progressed", "recurrence", "recurred", "relapse", "relapsed"})

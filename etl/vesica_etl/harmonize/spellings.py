@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from vesica.vocabulary import CLINICAL_LEVELS, TREATMENTS
-from vesica_etl.harmonize.words import NO, YES
+from vesica.words import NO, YES
 
 Reader = Callable[[str], str | None]
 

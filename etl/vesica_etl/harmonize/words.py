@@ -7,10 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import polars as pl
 
 from vesica.errors import VesicaError
-from vesica.words import NO as NO
-from vesica.words import UNKNOWN as UNKNOWN
-from vesica.words import YES as YES
-from vesica.words import word as word
+from vesica.words import UNKNOWN, word
 from vesica_etl.formats.table import find_column
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from vesica import registry
 from vesica.api.verdicts import verdicts_kept
 from vesica.api.warehouse import Warehouse
+from vesica.commas import listed
 from vesica.dataset import Dataset
 from vesica.store import cohorts
 from vesica.store.account import Account, account
@@ -41,14 +42,19 @@ def read_source(
     source: str | Path,
     *,
     name: str | None = None,
-    folder: Path | None = None,
+    folder: Path | str | None = None,
     layers: Collection[str] | None = None,
     **flags: Any,
 ) -> tuple[Dataset, list[str]]:
     """A source, harmonized, and the notes on it. No database is needed."""
     name = name or cohort_name(str(source))
     cohorts.check_name(name)
-    assembly = resolve(str(source), registry.sources(), Flags(**flags), folder, layers)
+    given = Flags.parse({k: v for k, v in flags.items() if v is not None}, "the flags")
+    if isinstance(layers, str):
+        layers = [name.replace("-", "_") for name in listed(layers)]
+    assembly = resolve(
+        str(source), registry.sources(), given, Path(folder) if folder else None, layers
+    )
     return assembly.dataset(name), assembly.remarks.notes
 
 
