@@ -20,7 +20,8 @@ def load_demo(warehouse: Warehouse, folder: Path | None = None) -> list[Load]:
         with TemporaryDirectory() as temporary:
             return load_demo(warehouse, Path(temporary))
     real = warehouse.query(
-        "SELECT cohort FROM cohorts WHERE cohort = ANY(%s) AND NOT is_simulated", [list(COHORTS)]
+        "SELECT cohort FROM marts.cohorts WHERE cohort = ANY(%s) AND NOT is_simulated",
+        [list(COHORTS)],
     )
     if real.height:
         raise VesicaError(
