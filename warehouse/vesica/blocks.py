@@ -43,6 +43,10 @@ class Listing:
     is_narrow: bool = False
     # What to print in place of these values of the first column, whose order the rows then take.
     words: Mapping[str, str] = field(default_factory=dict)
+    # A column that is not shown, with the `anchor` of the section that each row leads to.
+    link: str = ""
+    # Values that are printed in bold.
+    bold: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class Section:
     # Lower comes first: claims 0, verdicts 10, the figures of single runs 50, methods 90.
     position: int = 50
     subsections: Sequence["Section"] = ()
+    # A name, unique in the report, by which a Listing leads here.
+    anchor: str = ""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from vesica.errors import NotApplicableError
 from vesica.tables import Table, integer, number, text
 from vesica.vocabulary import Endpoint
 from vesica_plugins.analyses.cox_model import as_number
-from vesica_plugins.figures.survival import horizon_label, roc
+from vesica_plugins.durations import horizon_label
+from vesica_plugins.figures.survival import roc
 from vesica_plugins.methods.survival.arrays import Floats
 from vesica_plugins.methods.survival.censoring import AtHorizon
 from vesica_plugins.methods.survival.roc import ipcw_roc

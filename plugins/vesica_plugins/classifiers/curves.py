@@ -28,8 +28,7 @@ def draw_survival_panels(figure: "Figure", patients: pl.DataFrame) -> None:
         first = rows.row(0, named=True)
         curves = pl.concat(map(_steps, rows.sort("label").partition_by("label")))
         note = "" if first["p_value"] is None else f"log-rank {p_label(first['p_value'])}"
-        draw_curves(part, curves, first["endpoint"].upper(), note)
-        part.axes[0].set_title(first["panel"])
+        draw_curves(part, curves, first["endpoint"].upper(), note, first["panel"])
 
 
 def _steps(patients: pl.DataFrame) -> pl.DataFrame:

@@ -1,21 +1,30 @@
 """The forest plot: ratios with their intervals, on a log scale."""
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from vesica_plugins.figures.style import BLUE, GREY, VERMILION
+from vesica_plugins.figures.margins import axes_within, widest, write_beside
+from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.style import BLUE, DARK_GREY, GREY, VERMILION
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _WIDEST = (1 / 32, 32)
+# By the ratio that the axis spans.
+_TICKS = {
+    8: (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5),
+    60: (0.05, 0.2, 0.5, 1, 2, 5, 20),
+    np.inf: (0.05, 0.2, 1, 5, 20),
+}
 
 
 def forest_inches(rows: int) -> tuple[float, float]:
-    return 7.0, 0.9 + 0.26 * rows
+    return 5.4, 0.65 + 0.3 * rows
 
 
 def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") -> None:
@@ -24,7 +33,11 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     Optional: `note`, printed beside the estimate; and `kind`: `pooled` is a diamond, `aside` is
     grey and open, `range` is an interval alone.
     """
-    axes = figure.subplots()
+    labels = [textwrap.fill(cut(str(label), 44), 26) for label in rows["label"]]
+    estimates = [_estimate(row) for row in rows.iter_rows(named=True)]
+    notes = [note or "" for note in rows.get_column("note", default=[None] * rows.height)]
+    right = max(widest(estimates, 8), widest(notes, 7))
+    axes = axes_within(figure, widest(labels, 8) + 0.2, right + 0.2)
     limits = rows.select("hazard_ratio", "ci_low", "ci_high").cast(pl.Float64).to_numpy()
     shown = np.clip(limits[np.isfinite(limits)], *_WIDEST)
     low, high = shown.min(initial=0.7) / 1.1, shown.max(initial=1.5) * 1.1
@@ -32,16 +45,20 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     for position, row in enumerate(rows.iter_rows(named=True)):
         if row["ci_low"] is not None and row["ci_high"] is not None:
             _mark(axes, position, row)
-        beside = axes.get_yaxis_transform()
-        axes.text(1.03, position, _estimate(row), transform=beside, va="center", size="small")
+    write_beside(axes, -0.1, enumerate(labels), ha="right", size=8, linespacing=1.0)
+    # A note goes under its estimate, so that the figure fits a phone, or one column of a paper.
+    beyond = axes.bbox.width / figure.dpi + 0.1
+    places = [y - 0.2 * bool(note) for y, note in enumerate(notes)]
+    write_beside(axes, beyond, zip(places, estimates, strict=True), size=8)
+    write_beside(
+        axes, beyond, ((y + 0.22, n) for y, n in enumerate(notes)), size=7, color=DARK_GREY
+    )
     axes.set(xscale="log", xlim=(low, high), ylim=(rows.height - 0.4, -0.6), xlabel=x_label)
-    narrow = high / low < 10
-    ticks = (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5) if narrow else (0.05, 0.2, 0.5, 1, 2, 5, 20)
+    ticks = next(ticks for span, ticks in _TICKS.items() if high / low < span)
     inside = [tick for tick in ticks if low <= tick <= high]
     axes.set_xticks(inside, [f"{tick:g}" for tick in inside])
-    axes.set_yticks(range(rows.height), rows["label"].to_list())
+    axes.set_yticks([])
     axes.minorticks_off()
-    axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
 
 
@@ -61,4 +78,4 @@ def _estimate(row: dict[str, Any]) -> str:
     parts = [] if row["hazard_ratio"] is None else [f"{row['hazard_ratio']:.2f}"]
     if row["ci_low"] is not None and row["ci_high"] is not None:
         parts.append(f"({row['ci_low']:.2f}–{row['ci_high']:.2f})".replace("(0.00", "(<0.01"))
-    return "  ".join(filter(None, [" ".join(parts) or "not estimable", row.get("note")]))
+    return " ".join(parts) or "not estimable"

@@ -45,7 +45,7 @@ def each_panel(
         axes.set_title("\n".join(lines), fontsize=8, fontweight="normal", loc="center")
         axes.tick_params(labelsize=7)
         if "y_title" in panel.columns and panel["y_title"][0]:
-            axes.set_ylabel(_cut(panel["y_title"][0], 28), fontsize=7)
+            axes.set_ylabel(cut(panel["y_title"][0], 28), fontsize=7)
         yield axes, panel
 
 
@@ -55,10 +55,10 @@ def short_names(names: Sequence[str], width: int = 48) -> list[str]:
         found = re.match(family, names[0]) if len(set(names)) > 1 else None
         if found and all(name.startswith(found[0]) for name in names):
             names = [name.removeprefix(found[0]) for name in names]
-    return [_cut(name.replace("_", " "), width) for name in names]
+    return [cut(name.replace("_", " "), width) for name in names]
 
 
-def _cut(name: str, width: int) -> str:
+def cut(name: str, width: int) -> str:
     # Names that begin alike often differ at the end.
     end = width // 3
     return name if len(name) <= width else f"{name[: width - end - 1]}…{name[-end:]}"
@@ -66,7 +66,7 @@ def _cut(name: str, width: int) -> str:
 
 def class_ticks(axes: Axes, labels: Sequence[str], sizes: Sequence[int]) -> None:
     """Name the classes along the x axis, slanted where they would collide."""
-    names = [_cut(label, 24) for label in labels]
+    names = [cut(label, 24) for label in labels]
     if max(4, *map(len, names)) * len(names) <= 24:
         texts = [f"{name}\n{size}" for name, size in zip(names, sizes, strict=True)]
         axes.set_xticks(range(len(names)), texts)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from vesica.report.style import PALETTE
 
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, YELLOW = PALETTE[:8]
-GREY, LIGHT_GREY = "#777777", "#cccccc"
+DARK_GREY, GREY, LIGHT_GREY = "#555555", "#777777", "#cccccc"
 DIVERGING, SEQUENTIAL = "RdBu_r", "viridis"
 
 _BY_MEANING = {"low": BLUE, "intermediate": ORANGE, "high": VERMILION, "unclassified": GREY}

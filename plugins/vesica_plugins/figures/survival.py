@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from vesica.vocabulary import DAYS_PER
+from vesica_plugins.durations import time_unit
+from vesica_plugins.figures.margins import (
+    FIFTHS,
+    LEFT,
+    axes_within,
+    inches_of,
+    widest,
+    write_beside,
+)
+from vesica_plugins.figures.panels import cut
 from vesica_plugins.figures.style import GREY, group_colours
 
 if TYPE_CHECKING:
@@ -13,18 +22,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LINES = ("-", "--", "-.", ":")
-
-
-def time_unit(longest_days: float) -> tuple[str, float]:
-    unit = "years" if longest_days > 3 * DAYS_PER["years"] else "months"
-    return unit.capitalize(), DAYS_PER[unit]
-
-
-def horizon_label(days: float) -> str:
-    years, months = days / DAYS_PER["years"], days / DAYS_PER["months"]
-    if abs(years - round(years)) < 0.01 and years >= 0.99:
-        return f"{years:.0f} year" + ("s" if round(years) > 1 else "")
-    return f"{months:.0f} months" if abs(months - round(months)) < 0.05 else f"{days:.0f} days"
+_SMALL, _ROW_INCHES, _LONGEST = 7.5, 0.18, 22
+# Points of a curve that are nearer than this part of an axis fall on one dot in print.
+_FINEST = 1 / 2000
 
 
 def p_label(p_value: float) -> str:
@@ -32,44 +32,57 @@ def p_label(p_value: float) -> str:
 
 
 def kaplan_meier(
-    figure: "Figure", curves: pl.DataFrame, y_label: str = "Survival", note: str = ""
+    figure: "Figure",
+    curves: pl.DataFrame,
+    y_label: str = "Survival",
+    note: str = "",
+    title: str = "",
 ) -> None:
     """Rows have label, days, survival, ci_low, ci_high, at_risk and censored, in time order."""
     groups = curves.partition_by("label", maintain_order=True)
     colours = group_colours(curves["label"])
-    axes, table = figure.subplots(2, height_ratios=[9, 0.2 + 0.7 * len(groups)], sharex=True)
+    left = max(LEFT, widest((cut(label, _LONGEST) for label in colours), _SMALL) + 0.2)
+    axes = axes_within(
+        figure, left, bottom=0.72 + _ROW_INCHES * len(groups), top=0.25 if title else 0.1
+    )
     longest = curves["days"].to_numpy().max()
     unit, days_per = time_unit(longest)
     for number, group in enumerate(groups):
         label, time = group["label"][0], group["days"].to_numpy() / days_per
         _steps(axes, time, group, "survival", colours[label], label, _LINES[number % 4])
         censored = group["censored"].to_numpy() > 0
-        marks = group["survival"].to_numpy()[censored]
-        axes.plot(time[censored], marks, "|", color=colours[label], markersize=4, mew=0.7)
+        x, y = time[censored], group["survival"].to_numpy()[censored]
+        apart = _distinct(x * days_per / longest, y)
+        axes.plot(x[apart], y[apart], "|", color=colours[label], markersize=4, mew=0.7)
     right = longest / days_per
     axes.set(ylim=(0, 1.02), xlim=(-0.04 * right, 1.02 * right), ylabel=y_label, xlabel=unit)
+    axes.set_title(title, y=1)
     axes.locator_params(axis="x", nbins=7, steps=[1, 2, 3, 5, 6, 10])
-    axes.tick_params(labelbottom=True)
     axes.legend(title=note or None, alignment="left")
-    ticks = [tick for tick in axes.get_xticks() if 0 <= tick <= right]
-    axes.set_xticks(ticks)
-    for number, group in enumerate(groups):
+    ticks = np.array([tick for tick in axes.get_xticks() if 0 <= tick <= right])
+    axes.set(xticks=ticks, yticks=FIFTHS)
+    _numbers_at_risk(axes, groups, colours, days_per)
+
+
+def _numbers_at_risk(
+    axes: "Axes", groups: list[pl.DataFrame], colours: dict[str, str], days_per: float
+) -> None:
+    ticks, an_inch = axes.get_xticks(), axes.figure.dpi / axes.bbox.height
+    under = {"transform": axes.get_xaxis_transform(), "size": _SMALL, "va": "center_baseline"}
+    axes.text(axes.get_xlim()[0], -0.55 * an_inch, "Number at risk", under)
+    for number, group in enumerate(groups, 1):
+        label, y = group["label"][0], -(0.55 + _ROW_INCHES * number) * an_inch
+        style = {"size": _SMALL, "color": colours[label], "ha": "right"}
+        write_beside(axes, -0.12, [(y * axes.get_ylim()[1], cut(label, _LONGEST))], **style)
         counts = np.append(group["at_risk"].to_numpy(), 0)
-        at_ticks = counts[np.searchsorted(group["days"].to_numpy(), np.array(ticks) * days_per)]
+        at_ticks = counts[np.searchsorted(group["days"].to_numpy(), ticks * days_per)]
         for tick, count in zip(ticks, at_ticks, strict=True):
-            table.text(tick, number, str(count), ha="center", va="center", size="small")
-    table.set_yticks(range(len(groups)), list(colours), size="small")
-    for tick_label, colour in zip(table.get_yticklabels(), colours.values(), strict=True):
-        tick_label.set_color(colour)
-    table.set_ylim(len(groups) - 0.5, -0.5)
-    table.set_title("Number at risk", size="small", loc="left", pad=2, weight="normal")
-    table.tick_params(length=0, labelbottom=False)
-    table.spines[:].set_visible(False)
+            axes.text(tick, y, str(count), under, ha="center")
 
 
 def incidence(figure: "Figure", curves: pl.DataFrame) -> None:
     """Rows have label, cause, days, incidence, ci_low and ci_high, in time order."""
-    axes, colours = figure.subplots(), group_colours(curves["label"])
+    axes, colours = axes_within(figure), group_colours(curves["label"])
     unit, days_per = time_unit(curves["days"].to_numpy().max())
     for (label, cause), rows in curves.group_by("label", "cause", maintain_order=True):
         line, name = ("-", label) if cause == "event" else (":", f"{label}, competing event")
@@ -92,15 +105,27 @@ def _steps(
     axes.step(time, rows[value].to_numpy(), line, where="post", color=colour, label=label)
     if with_band:
         low, high = (rows[limit].cast(pl.Float64).to_numpy() for limit in ("ci_low", "ci_high"))
-        axes.fill_between(time, low, high, step="post", color=colour, alpha=0.13, linewidth=0)
+        moves = _distinct(low, high)
+        band = time[moves], low[moves], high[moves]
+        axes.fill_between(*band, step="post", color=colour, alpha=0.13, linewidth=0)
+
+
+def _distinct(*coordinates: np.ndarray) -> np.ndarray:
+    """Which points can be told from the one before, the first and last among them."""
+    cells = np.nan_to_num(np.array(coordinates), nan=-1) // _FINEST
+    moves = np.diff(cells, prepend=np.inf).any(axis=0)
+    moves[-1:] = True
+    return np.asarray(moves)
 
 
 def roc(figure: "Figure", curves: pl.DataFrame) -> None:
     """Rows have label, sensitivity and specificity, in the order of their thresholds."""
-    axes = figure.subplots()
+    width, height = inches_of(figure)
+    axes = axes_within(figure, right=max(0.15, width - height - 0.03))
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
     for number, rows in enumerate(curves.partition_by("label", maintain_order=True)):
-        false_positives, label = 1 - rows["specificity"].to_numpy(), rows["label"][0]
+        false_positives, label = 1 - rows["specificity"].to_numpy(), cut(rows["label"][0], 46)
         axes.plot(false_positives, rows["sensitivity"].to_numpy(), _LINES[number % 4], label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity", aspect=1)
+    axes.set(xticks=FIFTHS, yticks=FIFTHS)
     axes.legend(loc="lower right")

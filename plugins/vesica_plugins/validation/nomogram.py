@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vesica.vocabulary import DAYS_PER
+from vesica_plugins.durations import horizon_label
 from vesica_plugins.methods.survival.arrays import Floats
 from vesica_plugins.methods.survival.cox import baseline_hazard
 
@@ -48,7 +48,9 @@ def _axes(adjusted: Adjusted, horizons: list[float]) -> Iterator[Axis]:
             if horizon <= patients.days[rows].max() and (hazard := baseline.at(horizon)):
                 points = np.log(-np.log(_SURVIVAL_TICKS) / hazard) * scale
                 shown = (points >= 0) & (points <= totals[-1])
-                title = f"Event-free at {in_words(horizon)}" + f", {setting}" * patients.is_mixed
+                title = (
+                    f"Event-free at {horizon_label(horizon)}" + f", {setting}" * patients.is_mixed
+                )
                 yield title, "survival", [f"{s:g}" for s in _SURVIVAL_TICKS[shown]], points[shown]
 
 
@@ -68,11 +70,3 @@ def _round_numbers(low: float, high: float) -> Floats:
     power = 10.0 ** np.floor(np.log10(rough))
     step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= rough)
     return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step + 0.0
-
-
-def in_words(days: float) -> str:
-    for unit in ("years", "months", "days"):
-        count = round(days / DAYS_PER[unit], 6)
-        if count.is_integer() or unit == "days":
-            break
-    return f"{count:g} {unit.removesuffix('s') if count == 1 else unit}"

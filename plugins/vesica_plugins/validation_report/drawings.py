@@ -6,15 +6,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from vesica_plugins.durations import horizon_label
 from vesica_plugins.figures import survival
+from vesica_plugins.figures.margins import (
+    FIFTHS,
+    LEFT,
+    axes_within,
+    inches_of,
+    widest,
+    write_beside,
+)
+from vesica_plugins.figures.panels import cut
 from vesica_plugins.figures.style import (
     BLUE,
-    DIVERGING,
     GREEN,
     GREY,
     LIGHT_GREY,
     VERMILION,
-    group_colours,
 )
 
 if TYPE_CHECKING:
@@ -34,7 +42,7 @@ def roc_by_horizon(figure: "Figure", curves: pl.DataFrame, areas: pl.DataFrame) 
     is_mixed = curves["setting"].n_unique() > 1
 
     def label(estimator: str, days: float, setting: str) -> str:
-        name = survival.horizon_label(days) + ", survivalROC" * (estimator == "km")
+        name = horizon_label(days) + ", survivalROC" * (estimator == "km")
         area, low, high = area_of.get(("auc_km" if estimator == "km" else "auc", days), [None] * 3)
         if is_mixed or area is None:
             return name + f", {setting}" * is_mixed
@@ -44,17 +52,27 @@ def roc_by_horizon(figure: "Figure", curves: pl.DataFrame, areas: pl.DataFrame) 
     survival.roc(figure, curves.with_columns(label=pl.Series(labels)))
 
 
+def horizons_inches(rows: pl.DataFrame) -> tuple[float, float]:
+    return max(4.2, 0.6 + 2.7 * rows["horizon_days"].n_unique()), 3.2
+
+
 def _by_horizon(figure: "Figure", rows: pl.DataFrame) -> Iterator[tuple["Axes", pl.DataFrame]]:
-    """A panel a horizon, with one legend beside them all."""
+    """A panel a horizon, under one legend. They have one scale, which the first one shows."""
     horizons = rows.partition_by("horizon_days", maintain_order=True)
-    [panels] = figure.subplots(1, len(horizons), sharey=True, squeeze=False)
-    for axes, part in zip(panels, horizons, strict=True):
-        axes.set_title(survival.horizon_label(part["horizon_days"][0]))
+    each = (inches_of(figure)[0] - LEFT) / len(horizons)
+    for number, part in enumerate(horizons):
+        after = len(horizons) - 1 - number
+        axes = axes_within(figure, LEFT + each * number, 0.3 + each * after, top=0.65)
+        axes.set_title(horizon_label(part["horizon_days"][0]), y=1)
+        axes.set_xticks(FIFTHS)
+        axes.yaxis.set_visible(number == 0)
         yield axes, part
     lines = {
-        line.get_label(): line for axes in panels for line in axes.get_legend_handles_labels()[0]
+        line.get_label(): line
+        for axes in figure.axes
+        for line in axes.get_legend_handles_labels()[0]
     }
-    figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=len(panels) + 1)
+    figure.legend(handles=list(lines.values()), loc="upper left", ncols=len(horizons) + 1)
 
 
 def calibration(figure: "Figure", rows: pl.DataFrame) -> None:
@@ -68,6 +86,7 @@ def calibration(figure: "Figure", rows: pl.DataFrame) -> None:
             axes.vlines(x, low, high, color=colour, linewidth=0.7, alpha=0.7)
             axes.plot(x, y, line + marker, color=colour, label=name, markersize=3.5, linewidth=1)
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk")
+    figure.axes[0].set_yticks(FIFTHS)
     figure.axes[0].set_ylabel("Observed risk")
 
 
@@ -83,65 +102,36 @@ def decision_curves(figure: "Figure", rows: pl.DataFrame) -> None:
     figure.axes[0].set_ylabel("Net benefit")
 
 
-def risk_plot(
-    figure: "Figure", patients: pl.DataFrame, genes: pl.DataFrame, cutoff: float | None
-) -> None:
-    names = genes["gene"].unique(maintain_order=True).to_list()
-    heights = [1.2, 1.5, 0.25 + 0.12 * len(names)][: 3 if names else 2]
-    scores, times, *heat = figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    colours = group_colours(patients["label"])
-    for (label,), group in patients.group_by("label", maintain_order=True):
-        x, y = group.select("position", "score").to_numpy().T
-        scores.plot(x, y, ".", color=colours[label], label=label, markersize=3)
-    if cutoff is not None:
-        scores.axhline(cutoff, color=GREY, linewidth=0.6, linestyle="--")
-    unit, days_per = survival.time_unit(patients["days"].to_numpy().max())
-    for label, marker, colour in (("censored", "o", GREY), ("event", "x", "black")):
-        chosen = patients.filter(pl.col("event") == (label == "event"))
-        x, y = chosen.select("position", pl.col("days") / days_per).to_numpy().T
-        times.plot(x, y, marker, color=colour, label=label, markersize=2.8, mew=0.6, mfc="none")
-    for axes, label in ((scores, "Score"), (times, unit)):
-        axes.set_ylabel(label)
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, markerscale=1.6)
-    for axes in heat:
-        cells = genes["z_score"].to_numpy().reshape(len(names), -1)
-        image = axes.imshow(
-            cells, DIVERGING, vmin=-2.5, vmax=2.5, aspect="auto", interpolation="none"
-        )
-        axes.set_yticks(range(len(names)), names, size=7)
-        scale = axes.inset_axes((1.02, 0.05, 0.015, min(0.9, 8 / len(names))))
-        figure.colorbar(image, cax=scale, label="z-score", ticks=[-2, 0, 2])
-    (heat or [times])[0].set_xlabel("Patients, by score")
-
-
 def chance(figure: "Figure", random: pl.DataFrame, own: pl.DataFrame) -> None:
-    axes, estimates = figure.subplots(), dict(own.rows())
+    axes, estimates = axes_within(figure, top=0.35), dict(own.rows())
     values = random["c_index"].drop_nulls().to_numpy()
     heights, edges = np.histogram(values, 40)
     axes.stairs(heights, edges, fill=True, color=LIGHT_GREY)
     if estimates.get("null_percentile") is not None:
         label = f"This signature: percentile {estimates['null_percentile']:.1f}"
         axes.axvline(estimates["c_index"], color=VERMILION, label=label)
-        figure.legend(loc="outside upper center")
+        figure.legend(loc="upper center")
     axes.set(xlabel="Harrell's C", ylabel="Random signatures")
 
 
 def nomogram(figure: "Figure", ticks: pl.DataFrame) -> None:
-    axes = figure.subplots()
     most = ticks.filter(pl.col("kind") == "total")["points"].to_numpy().max()
     scales = [("Points", [str(points) for points in range(0, 101, 10)], np.linspace(0, 1, 11))]
     for rows in ticks.partition_by("position", maintain_order=True):
         places = rows["points"].to_numpy() / (100 if rows["kind"][0] == "variable" else most)
         scales.append((rows["axis"][0], rows["label"].to_list(), places))
+    titles = [cut(title, 40) for title, _, _ in scales]
+    axes = axes_within(figure, widest(titles, 9) + 0.15, bottom=0.05, top=0.05)
+    a_letter = 0.065 * figure.dpi / axes.bbox.width * 1.08
     for y, (_, labels, places) in enumerate(scales):
         axes.plot(places, np.full(len(places), y), "-|", color="black", lw=0.8, mew=0.8, ms=5)
         free_from = [-1.0, -1.0]  # above the line, and below it
         for label, x in zip(labels, places, strict=True):
-            half = 0.006 * len(label) + 0.003
+            half = a_letter * (len(label) + 0.5) / 2
             side = next((side for side in (0, 1) if x - half > free_from[side]), None)
             if side is not None:
                 axes.text(x, y + (-0.3, 0.34)[side], label, ha="center", va="center", size=7.5)
                 free_from[side] = x + half
-    axes.set_yticks(range(len(scales)), [title for title, _, _ in scales])
-    axes.set(xlim=(-0.04, 1.04), ylim=(len(scales) - 0.4, -0.7), xticks=[], frame_on=False)
-    axes.tick_params(length=0)
+    write_beside(axes, -0.05, enumerate(titles), ha="right")
+    axes.set(xlim=(-0.04, 1.04), ylim=(len(scales) - 0.4, -0.7))
+    axes.set_axis_off()

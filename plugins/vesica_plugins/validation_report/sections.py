@@ -1,39 +1,55 @@
-"""For each signature: the verdict first, then its cohorts, then its formula."""
+"""The verdicts and the leaderboard first; then each signature, with its cohorts and formula."""
 
 from collections.abc import Iterator
 
-from vesica.blocks import Listing, Query, Section, Text
+import polars as pl
+
+from vesica.blocks import Listing, Query, Section, Text, literal
 from vesica_plugins.validation_report.checklist import checklist_section
 from vesica_plugins.validation_report.cohort import cohort_section
+from vesica_plugins.validation_report.leaderboard import leaderboard_sections
 from vesica_plugins.validation_report.methods import methods_section
-from vesica_plugins.validation_report.verdicts import ENDPOINT_ORDER, verdict_section
+from vesica_plugins.validation_report.verdicts import verdict_section, verdicts_of
+from vesica_plugins.validation_report.words import ENDPOINT_ORDER
 
-_LEADERBOARD = f"""select cohort, endpoint, subset, rank,
-    concat_ws(', ', signature, nullif(variant, '')) as signature, role, n, events, c_index, ci_low,
-    ci_high, difference, difference_low, difference_high, p_value
-from leaderboard
-where signatures > 1 and run_id in (select run_id from runs)
-order by cohort, {ENDPOINT_ORDER}, subset, role <> 'external', rank"""
+_ORDER = f"{ENDPOINT_ORDER}, role <> 'external', cohort, variant"
+_COHORTS = f"""select concat_ws(', ', cohort, endpoint, nullif(variant, ''),
+        case when is_simulated then 'simulated' end) as cohort,
+    role, n, events, estimate as "Harrell's C", ci_low, ci_high, 'run-' || run_id as section
+from validation_cohorts
+left join (select run_id, estimate, ci_low, ci_high from validation where metric = 'c_index') as c
+    using (run_id)
+where signature = {{signature}}
+order by {_ORDER}"""
 
 
 def validation_sections(query: Query) -> Iterator[Section]:
-    heads = query(f"select * from validation_cohorts order by signature, {ENDPOINT_ORDER}, cohort")
+    heads = query(f"select * from validation_cohorts order by {_ORDER}")
     if heads.is_empty():
         return
     yield verdict_section(query)
-    for (signature,), rows in heads.group_by("signature", maintain_order=True):
-        parts = [cohort_section(head, query) for head in rows.iter_rows(named=True)]
-        last = rows.sort("run_id").row(-1, named=True)
-        if last["formula"]:
-            source = ". ".join(filter(None, [last["title"], last["citation"]]))
-            trained = f"Trained on: {last['trained_on'] or 'not stated'}."
-            formula = [Text(f"{source.rstrip('.')}. {trained}"), Text(last["formula"], "", True)]
-            parts.append(Section(f"The formula of {signature}", formula))
-        yield Section("Cohort by cohort: " + signature, [], position=20, subsections=parts)
-    caption = (
-        "Harrell's C on the patients that every signature can score, with each one's paired"
-        " difference from the best. Only external signatures are ranked against each other."
-    )
-    yield Section("Signatures compared", [Listing("Leaderboard", _LEADERBOARD, caption)], 30)
+    yield from leaderboard_sections(query)
+    # A report of some cohorts has every verdict, though a signature may be tested in none of them.
+    for signature in sorted(
+        {*heads["signature"], *query("select signature from verdicts")["signature"]}
+    ):
+        yield _signature_section(signature, heads.filter(signature=signature), query)
     yield methods_section(query)
     yield checklist_section()
+
+
+def _signature_section(signature: str, heads: pl.DataFrame, query: Query) -> Section:
+    cohorts = Listing(
+        "Cohort by cohort", _COHORTS.format(signature=literal(signature)), link="section"
+    )
+    parts = [cohort_section(head, query) for head in heads.iter_rows(named=True)]
+    about = []
+    for last in heads.sort("run_id").tail(1).iter_rows(named=True):
+        if last["formula"]:
+            source = "".join(
+                f"{text.rstrip('.')}. " for text in (last["title"], last["citation"]) if text
+            )
+            about = [Text(f"{source}Trained on: {last['trained_on'] or 'not stated'}.")]
+            parts.append(Section(f"The formula of {signature}", [Text(last["formula"], "", True)]))
+    blocks = [*about, *verdicts_of(signature, query), cohorts]
+    return Section(signature, blocks, 20, parts, anchor=f"signature-{signature}")

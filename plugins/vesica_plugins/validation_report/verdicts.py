@@ -8,28 +8,32 @@ import polars as pl
 
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text, literal
 from vesica_plugins.figures.forest import forest, forest_inches
+from vesica_plugins.validation.rules import NO, REVERSED, YES
+from vesica_plugins.validation_report.words import ENDPOINT_NAMES, ENDPOINT_ORDER, SETTING_NAMES
 
-ENDPOINT_ORDER = "array_position(array['os', 'dss', 'pfs', 'dfs', 'rfs'], endpoint)"
-ENDPOINT_NAMES = {
-    "os": "overall survival",
-    "dss": "disease-specific survival",
-    "pfs": "progression-free survival",
-    "dfs": "disease-free survival",
-    "rfs": "recurrence-free survival",
-}
-_SETTING_NAMES = {
-    "nmibc": "non-muscle-invasive disease",
-    "mibc": "muscle-invasive disease",
-    "metastatic": "metastatic disease",
-    "unknown": "patients of unknown setting",
-}
-_ORDER = f"""is_simulated, signature, cohorts = 0, {ENDPOINT_ORDER},
-    variant <> '', events desc, setting, variant"""
-_SUMMARY = f"""select concat_ws(', ', signature, nullif(variant, ''), endpoint || ' in ' || setting,
+_ORDER = f"""is_simulated, signature, cohorts = 0, variant <> '', {ENDPOINT_ORDER},
+    events desc, setting, variant"""
+_ANSWERS = (YES, NO, REVERSED)
+_IS_ANSWERED = f"array[holds, beats_random, adds_to_clinic] && array{list(_ANSWERS)}"
+_SUMMARY = """select concat_ws(', ', signature, nullif(variant, ''), endpoint || ' in ' || setting,
         case when is_simulated then 'simulated' end) as tested,
-    holds, beats_random, adds_to_clinic, cohorts as external_cohorts, events
+    holds, beats_random, adds_to_clinic,
+    round(hazard_ratio::numeric, 2) || ' (' || round(ci_low::numeric, 2) || '–'
+        || round(ci_high::numeric, 2) || ') ' || effect as hazard_ratio,
+    cohorts as external_cohorts, events, 'signature-' || signature as section
 from verdicts
-order by {_ORDER}"""
+where {shown}
+order by {order}"""
+_OPEN = f"""select signature, string_agg(distinct holds, '; ') as why,
+    string_agg(distinct concat_ws(', ', endpoint || ' in ' || setting,
+        case when is_simulated then 'simulated' end), '; ') as tested,
+    max(events) as most_external_events, 'signature-' || signature as section
+from verdicts
+where not {_IS_ANSWERED}
+group by signature
+order by signature"""
+# Beyond this many verdicts, those with no answer would bury the others.
+_MOST_IN_ONE_TABLE = 12
 _FOREST = """select 1 as part,
     cohort || case when is_pooled then '' else ' (' || role || ')' end as label,
     hazard_ratio, ci_low, ci_high, case when is_pooled then 'cohort' else 'aside' end as kind,
@@ -65,20 +69,35 @@ order by name"""
 
 
 def verdict_section(query: Query) -> Section:
-    verdicts = query(f"select * from verdicts order by {_ORDER}")
     caption = (
         "From independent external cohorts only. Holds: a higher score means a higher risk in other"
         " patients. Beats random: better than random signatures that were treated alike. Adds to"
         " clinic: tells more than the clinical model."
     )
-    parts = []
-    for (signature,), rows in verdicts.group_by("signature", maintain_order=True):
-        blocks = [block for row in rows.iter_rows(named=True) for block in _verdict(row, query)]
-        left_out = _LEFT_OUT.format(signature=literal(signature))
-        blocks.append(Listing("Cohorts that do not count, and why", left_out))
-        parts.append(Section(str(signature), blocks))
-    answers = Listing("The three answers", _SUMMARY, caption)
-    return Section("Verdict", [answers, *_outdated(query)], 10, parts)
+    verdicts = _verdicts(query)
+    if verdicts["variant"].str.contains("partial").any():
+        caption += (
+            " A partial score lacks some genes, and its verdict is not the whole signature's."
+        )
+    are_many = verdicts.height > _MOST_IN_ONE_TABLE
+    summary = _SUMMARY.format(shown=_IS_ANSWERED if are_many else "true", order=_ORDER)
+    blocks = [Listing("The three answers", summary, caption, link="section", bold=_ANSWERS)]
+    if are_many:
+        caption = "Each signature's own section has these verdicts, with their estimates."
+        blocks.append(Listing("No answer yet", _OPEN, caption, link="section"))
+    return Section("Verdict", [*blocks, *_outdated(query)], 10, anchor="verdict")
+
+
+def verdicts_of(signature: str, query: Query) -> Iterator[Block]:
+    for row in _verdicts(query).filter(signature=signature).iter_rows(named=True):
+        yield from _verdict(row, query)
+    yield Listing(
+        "Cohorts that do not count, and why", _LEFT_OUT.format(signature=literal(signature))
+    )
+
+
+def _verdicts(query: Query) -> pl.DataFrame:
+    return query(f"select * from verdicts order by {_ORDER}")
 
 
 def _outdated(query: Query) -> Iterator[Block]:
@@ -92,7 +111,7 @@ def _outdated(query: Query) -> Iterator[Block]:
 
 def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
     labels = ["simulated" * row["is_simulated"], row["variant"]]
-    title = f"{ENDPOINT_NAMES[row['endpoint']].capitalize()} in {_SETTING_NAMES[row['setting']]}"
+    title = f"{ENDPOINT_NAMES[row['endpoint']].capitalize()} in {SETTING_NAMES[row['setting']]}"
     title += "".join(f" ({label})" for label in labels if label)
     yield Text(row["reason"], title)
     keys = ("run_id", "setting", "variant", "is_simulated")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vesica.api.warehouse import Warehouse
-from vesica.db.connection import scalar
+from vesica.db.connection import SEARCH_PATH, scalar
 from vesica.errors import VesicaError
 from vesica.report.page import Page
 from vesica.report.sections import Queries, collect
@@ -34,6 +34,8 @@ def write_report(
         raise VesicaError(f"{path} is a folder: name a file, such as {path / DEFAULT_PATH}.")
     with db.transaction(force_rollback=True):
         db.execute("set transaction isolation level repeatable read")
+        # Not the reader's own schema, where a table may have the name of a mart.
+        db.execute(f"set local search_path = {SEARCH_PATH}")
         if not scalar(db, "select exists (select from core.runs where is_current)"):
             raise VesicaError("There are no results yet: run `vesica validate` or `vesica demo`.")
         narrow(db, selection or Selection())

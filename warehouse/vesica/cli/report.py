@@ -28,18 +28,20 @@ def report(
     figure_format: Annotated[
         Format, typer.Option("--format", help="Of saved figures.")
     ] = Format.svg,
+    jobs: Annotated[int, typer.Option(metavar="N", help="Most workers; 0 is one a core.")] = 0,
 ) -> None:
     """Write the results as one self-contained HTML file.
 
     Each choice may be repeated. With none, the report holds every current run.
     """
     import vesica
+    from vesica import workers
     from vesica.api.report import write_report
     from vesica.progress import say
     from vesica.report.selection import Selection
 
     selection = Selection(cohort or (), signature or (), analysis or (), study or ())
-    with vesica.connect() as warehouse:
+    with workers.using(jobs), vesica.connect() as warehouse:
         written = write_report(warehouse, output, selection, figures, figure_format.value)
     for problem in written.problems:
         say(problem)

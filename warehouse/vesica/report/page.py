@@ -1,20 +1,23 @@
 """Lays sections out as one self-contained HTML page."""
 
-import base64
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 import polars as pl
+from markupsafe import Markup
 
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text
 from vesica.report.drawing import Drawing, draw_all
 
 _MOST_ROWS = 300
+# All that an address, or an attribute in single quotes, cannot hold. Base64 is a third longer.
+_ESCAPES = str.maketrans({character: quote(character) for character in "%#&'\n\r\t"})
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Page:
     figure_folder: Path | None = None
     figure_format: str = "svg"
     _drawings: list[tuple[dict[str, Any], Drawing]] = field(default_factory=list)
+    _anchors: set[str] = field(default_factory=set)
 
     @property
     def figures(self) -> int:
@@ -44,19 +48,22 @@ class Page:
         parts = self._parts(sections, "s", "")
         pictures = draw_all([drawing for _, drawing in self._drawings])
         for (item, drawing), picture in zip(self._drawings, pictures, strict=True):
-            if isinstance(picture, Exception):
-                self.problems.append(f"The figure {drawing.chart.title!r} failed: {picture!r}")
+            if picture.failure:
+                self.problems.append(
+                    f"The figure {drawing.chart.title!r} failed: {picture.failure}"
+                )
             else:
-                item["svg"] = base64.b64encode(picture).decode()
+                item["svg"] = Markup(picture.svg.translate(_ESCAPES))
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent),
             autoescape=True,
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters["cell"] = _cell
         template = environment.get_template("page.html")
-        return template.render(parts=parts, today=date.today(), problems=self.problems)
+        return template.render(
+            parts=parts, anchors=self._anchors, today=date.today(), problems=self.problems
+        )
 
     def _parts(self, sections: Sequence[Section], anchor: str, context: str) -> list[Part]:
         parts = []
@@ -65,7 +72,8 @@ class Page:
             items = [item for block in section.blocks if (item := self._item(block, within))]
             inner = self._parts(section.subsections, own, within)
             if items or inner:
-                parts.append(Part(own, section.title, items, inner))
+                parts.append(Part(quote(section.anchor) or own, section.title, items, inner))
+                self._anchors.add(parts[-1].anchor)
         return parts
 
     def _item(self, block: Block, context: str) -> dict[str, Any] | None:
@@ -81,11 +89,7 @@ class Page:
             return None
         item = {"block": block, "sql": "\n\n".join(f"{sql.strip()};" for sql in queries)}
         if isinstance(block, Listing):
-            filled = [column for column in frames[0] if column.null_count() < len(column)]
-            rows = _in_words(frames[0].select(filled), block.words)
-            numeric = [kind.is_numeric() for kind in rows.dtypes]
-            shown = {"rows": rows.head(_MOST_ROWS), "total": rows.height, "numeric": numeric}
-            return {"kind": "table", **item, **shown}
+            return {"kind": "table", **item, **_table(frames[0], block)}
         return self._figure({"kind": "figure", **item}, block, frames, context)
 
     def _figure(
@@ -97,6 +101,22 @@ class Page:
         save_as = self.figure_folder / name if self.figure_folder else None
         self._drawings.append((item, Drawing(chart, frames, save_as)))
         return item
+
+
+def _table(rows: pl.DataFrame, listing: Listing) -> dict[str, Any]:
+    shown = _in_words(rows, listing.words).head(_MOST_ROWS)
+    links = shown.drop_in_place(listing.link) if listing.link in shown else [None] * shown.height
+    filled = [column for column in shown if column.null_count() < len(column)]
+    return {
+        "columns": [(column.name, column.dtype.is_numeric()) for column in filled],
+        "rows": list(zip(*map(_cells, filled), strict=True)),
+        "links": [link and quote(link) for link in links],
+        "total": rows.height,
+    }
+
+
+def _cells(column: pl.Series) -> list[str]:
+    return [_cell(value) for value in column.to_list()]
 
 
 def _in_words(rows: pl.DataFrame, words: Mapping[str, str]) -> pl.DataFrame:

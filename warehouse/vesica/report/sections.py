@@ -26,10 +26,14 @@ class Queries:
 
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self._answers: dict[str, pl.DataFrame] = {}
 
     def __call__(self, sql: str) -> pl.DataFrame:
-        with self._db.transaction():
-            return read_frame(self._db, sql)
+        # A plugin often looks at rows before it shows them, and the snapshot does not change.
+        if sql not in self._answers:
+            with self._db.transaction():
+                self._answers[sql] = read_frame(self._db, sql)
+        return self._answers[sql].clone()
 
     def __getstate__(self) -> dict[str, Any]:
         return {}

@@ -26,8 +26,10 @@ def narrow(db: Connection, selection: Selection) -> None:
         return
     chosen = db.execute(
         """with recursive in_study as (
-            select run_id from core.runs
-            where is_current and analysis = any(%(studies)s::text[])
+            select run_id from core.runs, unnest(%(studies)s::text[]) as study
+            where is_current and analysis like 'study:%%' and (name = study
+                or analysis = 'study:' || study and not exists (select from core.runs
+                    where is_current and analysis like 'study:%%' and name = study))
             union
             select runs.run_id from in_study join core.run_inputs as inputs using (run_id)
             join core.runs on runs.output_key = inputs.key and runs.is_current)
@@ -40,7 +42,7 @@ def narrow(db: Connection, selection: Selection) -> None:
             "cohorts": list(selection.cohorts),
             "names": list(selection.names),
             "analyses": list(selection.analyses),
-            "studies": [f"study:{study}" for study in selection.studies],
+            "studies": list(selection.studies),
         },
     )
     run_ids = [run_id for (run_id,) in chosen]
