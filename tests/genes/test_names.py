@@ -2,7 +2,6 @@ import polars as pl
 import pytest
 
 from vesica.catalogue import Catalogue
-from vesica_etl.harmonize.genes import gene_symbols
 from vesica_etl.reference.genes import build_catalogue
 
 
@@ -78,7 +77,7 @@ def test_without_a_catalogue_symbols_stay_as_typed():
 
 
 def test_a_list_with_repeats(catalogue):
-    assert gene_symbols(["IL8", "x", "IL8"], catalogue) == ["CXCL8", "x", "CXCL8"]
+    assert catalogue.symbols(["IL8", "x", "IL8"]) == ["CXCL8", "x", "CXCL8"]
 
 
 def test_every_symbol_finds_itself(catalogue):

@@ -9,7 +9,6 @@ from vesica.dataset import Dataset, Measured
 from vesica.matrix import Matrix
 from vesica.store.cohorts import write_cohort
 from vesica_etl.harmonize.derive import derive
-from vesica_etl.harmonize.genes import gene_symbols
 
 
 def dataset(name="lab", n=12, genes=("KRT5", "KRT7", "TP53"), seed=0, values=None, **changes):
@@ -38,4 +37,4 @@ def dataset(name="lab", n=12, genes=("KRT5", "KRT7", "TP53"), seed=0, values=Non
 
 def load(warehouse, made, replace=False):
     with warehouse.transaction() as db:
-        return write_cohort(db, made, derive, gene_symbols, replace)
+        return write_cohort(db, made, derive, replace)

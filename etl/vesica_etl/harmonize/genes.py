@@ -1,7 +1,7 @@
 """Which gene each row of a matrix measures."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -19,14 +19,6 @@ _SUMMARY = re.compile(
     r"|not_aligned|alignment_not_unique|(grand )?totals?|sum",
     re.IGNORECASE,
 )
-
-
-def gene_symbols(names: Iterable[str], catalogue: Catalogue) -> list[str]:
-    """The current symbol of each name in a long list with repeats, such as a MAF's genes."""
-    names = list(names)
-    distinct = list(set(names))
-    symbol_of = dict(zip(distinct, catalogue.symbols(distinct), strict=True))
-    return [symbol_of[name] for name in names]
 
 
 def is_summary(name: str) -> bool:

@@ -15,7 +15,6 @@ from vesica.store.account import Account, account
 from vesica.store.reference import read_catalogue
 from vesica_etl.flags import Flags
 from vesica_etl.harmonize.derive import derive, expression_notes
-from vesica_etl.harmonize.genes import gene_symbols
 from vesica_etl.resolve import cohort_name, resolve
 
 _OUTCOMES = {
@@ -74,7 +73,7 @@ def write(
     warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
 ) -> Load:
     with verdicts_kept(warehouse), warehouse.transaction(commit=not dry_run) as db:
-        outcome = cohorts.write_cohort(db, dataset, derive, gene_symbols, replace)
+        outcome = cohorts.write_cohort(db, dataset, derive, replace)
         if "expression" in dataset.layers:
             expression = dataset.layers["expression"]
             notes = [*notes, *expression_notes(expression, read_catalogue(db))]

@@ -12,7 +12,6 @@ from vesica.db.connection import Connection
 from vesica.store import artifacts
 from vesica.store.reference import write_catalogue, write_resource
 from vesica_etl.harmonize.derive import derive
-from vesica_etl.harmonize.genes import gene_symbols
 from vesica_etl.reference.gather import GENES, Gathered, gather
 
 
@@ -64,7 +63,7 @@ def load_reference(
     entries = []
     with warehouse.transaction(commit=not dry_run) as db:
         if catalogue := gathered.catalogue:
-            changed = write_catalogue(db, catalogue, derive, gene_symbols)
+            changed = write_catalogue(db, catalogue, derive)
             entries.append(Entry(GENES, changed, _describe(catalogue), "HGNC's and GENCODE's"))
         kept = [] if only or files else _set_aside(db, gathered)
         for name, resources in gathered.resources.items():

@@ -1,14 +1,12 @@
 """Writes and drops a cohort. Call these inside `writing`."""
 
 import re
-from collections.abc import Callable, Iterable
 from typing import Literal
 
 import polars as pl
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from vesica.catalogue import Catalogue
 from vesica.dataset import Dataset
 from vesica.db.connection import Connection, scalar
 from vesica.db.frames import copy_frame
@@ -18,8 +16,6 @@ from vesica.progress import say
 from vesica.store import artifacts, checksums
 from vesica.store.matrices import Derive, write_layer
 from vesica.store.reference import read_catalogue
-
-Symbols = Callable[[Iterable[str], Catalogue], list[str]]
 
 # A dataset's frames, each named after its table, parents before their parts.
 _FRAMES = (
@@ -38,7 +34,7 @@ def check_name(name: str) -> None:
 
 
 def write_cohort(
-    db: Connection, dataset: Dataset, derive: Derive, symbols: Symbols, replace: bool = False
+    db: Connection, dataset: Dataset, derive: Derive, replace: bool = False
 ) -> Literal["loaded", "unchanged", "replaced"]:
     name = dataset.name
     check_name(name)
@@ -62,7 +58,7 @@ def write_cohort(
             continue
         if table == "mutations":
             genes = rows["gene"].drop_nulls().unique().to_list()
-            symbol_of = dict(zip(genes, symbols(genes, catalogue), strict=True))
+            symbol_of = dict(zip(genes, catalogue.symbols(genes), strict=True))
             rows = rows.with_columns(symbol=pl.col("gene").replace(symbol_of))
         copy_frame(db, "core", table, rows.with_columns(cohort=pl.lit(name)))
     for layer, measured in dataset.layers.items():

@@ -1,7 +1,7 @@
 """The gene catalogue and other reference data. Call the writers inside `writing`."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -44,12 +44,7 @@ def _read_whole(db: Connection, table: str, columns: Mapping[str, Any]) -> pl.Da
     return rows.sort(next(iter(columns)))
 
 
-def write_catalogue(
-    db: Connection,
-    catalogue: Catalogue,
-    derive: Derive,
-    symbols: Callable[[Iterable[str], Catalogue], list[str]],
-) -> bool:
+def write_catalogue(db: Connection, catalogue: Catalogue, derive: Derive) -> bool:
     """Whether it changed. If so, every cohort's genes are mapped again."""
     checksum = checksums.of_text(*map(checksums.of_frame, (catalogue.genes, catalogue.names)))
     if checksum == artifacts.checksum_of(db, artifacts.CATALOGUE):
@@ -65,7 +60,7 @@ def write_catalogue(
         """update core.mutations set symbol = mapped.symbol
         from unnest(%s::text[], %s::text[]) as mapped (gene, symbol)
         where mutations.gene = mapped.gene and mutations.symbol <> mapped.symbol""",
-        [genes.to_list(), symbols(genes, catalogue)],
+        [genes.to_list(), catalogue.symbols(genes)],
     )
     artifacts.update(db, {artifacts.CATALOGUE: checksum})
     db.execute("select core.refresh_statistics('{genes, gene_names, matrices, matrix_rows}')")
