@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# The rest of the library against overall survival, so that the leaderboard ranks them all.
+# The whole library against overall survival, so that the leaderboard ranks them all.
 set -euo pipefail
 
-for signature in amino-acids-16 anoikis-3 ferroptosis-6 immune-pairs-29 lncrna-pairs-15; do
+signatures=$(vesica sql --csv "select distinct signature from published_weights order by 1")
+for signature in $(tail -n +2 <<<"$signatures"); do
     vesica validate "$signature" --endpoint os --partial
 done
