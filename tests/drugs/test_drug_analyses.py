@@ -12,6 +12,7 @@ from vesica.errors import NotApplicableError, VesicaError
 from vesica.layer import Layer
 from vesica.library import Library
 from vesica.matrix import Matrix
+from vesica.store.reference import write_resource
 from vesica.tables import SAMPLE_SCORES
 from vesica_plugins.analyses.drug_correlation import DRUG_CORRELATIONS, drug_correlation
 from vesica_plugins.analyses.ic50 import DRUG_MODELS, ic50
@@ -94,7 +95,7 @@ def test_what_cannot_be_predicted_is_refused(cohort, options, message):
 
 
 def test_correlations_equal_scipys_with_repeated_screens_averaged():
-    result = drug_correlation([tumours()], gene=["g0", "ABSENT"])
+    result = drug_correlation(tumours().library, gene=["g0", "ABSENT"])
     rows = result.tables[DRUG_CORRELATIONS]
     expected = [
         stats.pearsonr(EXPRESSION[0], ACTIVITY[:2].mean(axis=0)),
@@ -110,8 +111,8 @@ def test_correlations_equal_scipys_with_repeated_screens_averaged():
 
 def test_a_signature_is_scored_in_the_cell_lines_and_never_silently_in_part():
     with pytest.raises(NotApplicableError, match="lacks ABSENT"):
-        drug_correlation([tumours()], signature="three")
-    result = drug_correlation([tumours()], signature="three", partial=True)
+        drug_correlation(tumours().library, signature="three")
+    result = drug_correlation(tumours().library, signature="three", partial=True)
     r = result.tables[DRUG_CORRELATIONS].filter(subject="three", drug="Cisplatin")["r"]
     score = EXPRESSION[0] + 2 * EXPRESSION[1]
     assert_allclose(r, stats.pearsonr(score, ACTIVITY[:2].mean(axis=0))[0], rtol=1e-5)
@@ -120,11 +121,19 @@ def test_a_signature_is_scored_in_the_cell_lines_and_never_silently_in_part():
 
 def test_something_must_be_named():
     with pytest.raises(VesicaError, match="--gene or --signature"):
-        drug_correlation([tumours()])
+        drug_correlation(tumours().library)
     with pytest.raises(NotApplicableError, match="ABSENT"):
-        drug_correlation([tumours()], gene=["ABSENT"])
+        drug_correlation(tumours().library, gene=["ABSENT"])
 
 
 def test_spearmans_correlations_are_labelled_and_do_not_replace_pearsons():
-    assert drug_correlation([tumours()], gene=["G0"]).variant == ""
-    assert drug_correlation([tumours()], gene=["G0"], method="spearman").variant == "spearman"
+    assert drug_correlation(tumours().library, gene=["G0"]).variant == ""
+    assert drug_correlation(tumours().library, gene=["G0"], method="spearman").variant == "spearman"
+
+
+def test_drug_correlation_needs_no_cohort(cli, warehouse):
+    with warehouse.transaction() as db:
+        for resource in tumours().library.resources.values():
+            write_resource(db, resource)
+    assert "G0 with Cisplatin" in cli("run", "drug-correlation", "--gene", "G0").stdout
+    assert warehouse.query("select distinct cohort from drug_correlations").rows() == [(None,)]

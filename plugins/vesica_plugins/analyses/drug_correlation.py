@@ -1,7 +1,6 @@
 """Correlation of genes, or of a signature's score, with each drug's activity across cell lines.
 
-As in CellMiner, r is positive where lines with a higher value are more sensitive. It reads cell
-lines only, so the result is the same whichever cohorts are named.
+As in CellMiner, r is positive where lines with a higher value are more sensitive.
 """
 
 from collections.abc import Iterator
@@ -13,11 +12,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from vesica import variants
-from vesica.analysis import BaseOptions, Result, pooled_analysis
+from vesica.analysis import BaseOptions, Result, reference_analysis
 from vesica.blocks import Block, Chart, Listing, Run
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.layer import Layer
+from vesica.library import Library
 from vesica.tables import Table, integer, number, text
 from vesica_plugins.drugs.panels import FEWEST_LINES, Panel, PanelName, read_panel
 from vesica_plugins.figures.drugs import draw_activity
@@ -80,13 +80,10 @@ def figures(run: Run) -> Iterator[Block]:
     yield Listing(f"Drugs that go with {run.name}", strongest(20))
 
 
-@pooled_analysis(tables=[DRUG_CORRELATIONS, DRUG_ACTIVITY], figures=figures)
-def drug_correlation(cohorts: list[Cohort], options: Options) -> Result:
+@reference_analysis(tables=[DRUG_CORRELATIONS, DRUG_ACTIVITY], figures=figures)
+def drug_correlation(library: Library, options: Options) -> Result:
     if not (options.gene or options.signature):
         raise VesicaError("Name what to correlate with the drugs: --gene or --signature.")
-    if not cohorts:
-        raise NotApplicableError("The warehouse is empty: load a cohort first (`vesica load`).")
-    library = cohorts[0].library
     panel = read_panel(library, options.panel)
     names = pl.DataFrame({"patient": panel.expression.samples, "sample": panel.expression.samples})
     layers = {"expression": Layer(panel.expression, "log2")}
