@@ -30,7 +30,7 @@ class Case:
 
 _IMMUNE = {"genes": "immport"}
 _RECIPE = ["cox-filter --genes pyroptosis --max-p 0.5 --name kept", "lasso --genes kept"]
-_HONEST = {"honest_folds": 2, "honest_repeats": 1, "shuffles": 0}
+_HONEST = {"honest_folds": 2, "honest_repeats": 1}
 CASES = {
     "agreement": Case({"against": ["stage"]}),
     "association": Case({"of": [SIGNATURE]}),
@@ -49,7 +49,7 @@ CASES = {
     "drug-correlation": Case({"signature": SIGNATURE, "partial": True}),
     "gene-pairs": Case(_IMMUNE | {"most_variable": 500}),
     "gsea": Case(fewer={"permutations": 200}),
-    "honest": Case({"step": _RECIPE}, {"honest_repeats": 1, "shuffles": 5}),
+    "honest": Case({"step": _RECIPE}, _HONEST),
     "immune-groups": Case({"family": ["mcp-counter"]}),
     "joint-groups": Case({"groups": [GROUPS, YES_OR_NO]}),
     "lasso": Case(_IMMUNE),

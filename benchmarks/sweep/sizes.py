@@ -21,7 +21,6 @@ from vesica.db.server import EmbeddedServer
 from vesica.library import Library
 from vesica.store.reference import read_resource, write_catalogue, write_resource
 from vesica_etl.harmonize.derive import derive
-from vesica_etl.harmonize.genes import gene_symbols
 
 TCGA = "tcga-blca"
 PATIENTS, COHORTS = 4_000, 50
@@ -108,7 +107,7 @@ def _build(home: Path, fill: Callable[[Warehouse, Library, Path], None]) -> None
     shutil.rmtree(home, ignore_errors=True)
     with vesica.connect() as real, embedded_at(home), vesica.connect() as built:
         with built.transaction() as db:
-            write_catalogue(db, real.library.catalogue, derive, gene_symbols)
+            write_catalogue(db, real.library.catalogue, derive)
             for name in real.library.resources:
                 write_resource(db, read_resource(real.db, name))
         fill(built, real.library, home / "files")
