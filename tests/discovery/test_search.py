@@ -1,12 +1,14 @@
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import polars as pl
 import pytest
 
-from vesica import registry
+from vesica import registry, workers
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.hookspecs import hookimpl
+from vesica.layer import Layer
 from vesica.library import Library
 from vesica_plugins.analyses.discover import discover
 from vesica_plugins.analyses.discover.tables import (
@@ -15,18 +17,22 @@ from vesica_plugins.analyses.discover.tables import (
     DISCOVERY_FOLDS,
     DISCOVERY_SHUFFLES,
 )
-from vesica_plugins.discovery import learners
+from vesica_plugins.discovery import learners, rivals
 from vesica_plugins.discovery.covariates import read_covariates
 from vesica_plugins.discovery.freezing import freeze_candidate
 from vesica_plugins.discovery.learner import Task, load_learners
+from vesica_plugins.discovery.nested import _test, draw_splits, run_splits
 from vesica_plugins.discovery.patients import pooled
 from vesica_plugins.discovery.search import Plan, search
 from vesica_plugins.methods.ridge_cox import ridge_path
+from vesica_plugins.methods.survival.concordance import harrell_c
 from vesica_plugins.portable.description import describe
 from vesica_plugins.portable.document import _DOCUMENT, to_json
 from vesica_plugins.portable.scores import predict_scores
+from vesica_plugins.signatures.freezing import freeze
 from vesica_plugins.signatures.scoring import score_cohort
 from vesica_plugins.signatures.signature import Signature
+from vesica_plugins.signatures.training import role_of
 
 QUICK = {"learner": ["ridge"], "repeats": 1, "folds": 3}
 
@@ -85,7 +91,7 @@ def test_every_candidate_is_exported_with_the_scores_that_the_search_gave(search
     assert [kinds[n] for n in ("ridge", "pairs", "forest")] == ["linear", "pairs", "composite"]
 
 
-def test_predict_takes_an_average_and_refuses_covariates(searched, simulate):
+def test_predict_takes_an_average_and_asks_for_covariates(searched, simulate):
     new, freeze = simulate(1), searched[1]
     new = replace(new, patients=new.patients.with_columns(tissue=pl.lit(None)))
     predicted = predict_scores(freeze("average"), new)
@@ -94,7 +100,8 @@ def test_predict_takes_an_average_and_refuses_covariates(searched, simulate):
     assert predicted.samples["survival_1y"].count() > 140
     assert "forest(50 trees)" in describe(freeze("average + clinical").to_model(), Library())
     with pytest.raises(NotApplicableError, match="needs age, stage"):
-        predict_scores(freeze("ridge + clinical"), new)
+        bare = replace(new, patients=new.patients.drop("age", "stage"))
+        predict_scores(freeze("ridge + clinical"), bare)
 
 
 def test_a_cohort_without_a_covariate_gets_only_a_partial_score(searched, simulate):
@@ -168,3 +175,56 @@ def test_a_score_that_was_fitted_to_these_outcomes_is_refused(searched, simulate
         discover([cohort], genes="mine")
     with pytest.raises(VesicaError, match="follow-up"):
         discover([cohort], covariate=["response"])
+
+
+def test_genes_that_no_fold_searches_are_left_behind_and_change_nothing(simulate):
+    patients = as_patients(simulate())
+    # A gene that varies by one outlier is among the most variable in some folds only.
+    patients.values[20, 0] += 9
+    plan, splits = Plan(load_learners(["ridge"]), 4), draw_splits(patients, 3, 1, 1, 0)
+    for tested in run_splits(splits, plan):
+        whole, _ = _test(tested.split, plan)
+        assert {n: c.value for n, c in tested.c.items()} == {n: c.value for n, c in whole.items()}
+
+
+def test_a_platform_gives_its_genes_and_none_of_its_outcomes(simulate):
+    cohort, other = simulate(), simulate(1, name="other")
+    panel = Layer(other.matrix().rows(["G0", "G2", "G5", "G7"]), "log2")
+    other = replace(other, layers={"expression": panel}, survival=None)
+    library = Library(cohorts={"other": other})
+    result = discover([replace(cohort, library=library)], **QUICK, platform=["other"])
+    assert sorted(Signature.from_model(result.models[0]).genes) == ["G0", "G2", "G5", "G7"]
+
+
+def test_the_cohort_behind_a_fitted_score_is_not_external_to_a_model_that_holds_it(simulate):
+    other, cohort = simulate(1, name="other"), simulate()
+    theirs = freeze("theirs", other, "os", {"G0": 1.0})
+    cohort = replace(cohort, library=Library(models={"theirs": theirs.to_model()}))
+    cohort = cohort.with_variable("score", "theirs", score_cohort(theirs, cohort).values)
+    found = Signature.from_model(discover([cohort], **QUICK, score=["theirs"]).models[0])
+    assert "theirs" in found.covariate_names and role_of(other, found.training) == "training"
+
+
+def test_a_recipe_is_rerun_without_each_fold_and_scored_on_it(simulate, monkeypatch):
+    cohort, seen = simulate(), []
+
+    def recipe(train):
+        seen.append(set(train.samples))
+        return lambda test: test.genes(["G0"]).values[0]
+
+    monkeypatch.setattr(rivals, "_recipe", lambda *_: recipe)
+    with workers.using(jobs=1):
+        tables = discover([cohort], **QUICK, against=["pyroptosis"]).tables
+    fits = tables[DISCOVERY_FITS].filter(candidate="recipe: pyroptosis")
+    assert fits.height == 3
+    for fold, c in fits["fold", "c_index"].iter_rows():
+        tested = set(tables[DISCOVERY_FOLDS].filter(fold=fold)["patient"])
+        assert seen[fold] == set(cohort.samples) - tested
+        test = cohort.take([sample in tested for sample in cohort.samples])
+        days, event, _ = test.outcome("os")
+        assert c == pytest.approx(harrell_c(test.genes(["G0"]).values[0], days, event).value)
+
+
+@pytest.mark.parametrize("paper", get_args(rivals.Paper))
+def test_each_papers_recipe_can_be_had(paper):
+    assert callable(rivals._recipe(paper, "dss"))

@@ -76,7 +76,7 @@ def test_the_commands_and_their_refusals(cli, tmp_path):
     document = json.loads(file.read_text())
     for change, cause in [
         ({"title": "Other"}, "--replace"),
-        ({"format_version": 2}, "upgrade vesica"),
+        ({"format_version": 3}, "upgrade vesica"),
         ({"terms": [{"gene": "A", "weight": "much"}]}, "terms: 0: weight"),
         ({"name": "pyroptosis-6"}, "published"),
     ]:

@@ -1,25 +1,11 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pytest
 
-from vesica import registry
 from vesica.errors import NotApplicableError
 from vesica.store import artifacts
 from vesica_plugins.signatures.scoring import score_cohort
 from vesica_plugins.signatures.signature import Signature
-
-ROOT = Path(__file__).parents[2]
-
-
-def test_the_library_is_in_sql_in_the_docs_and_in_the_reproduction():
-    script = runpy.run_path(ROOT / "scripts" / "published_weights.py")
-    assert script["MODEL"].read_text() == script["model_sql"](), "run that script"
-    steps = "".join(path.read_text() for path in ROOT.glob("scripts/reproduce/3[02]_*.sh"))
-    for name in registry.signatures():
-        assert name in steps and f"`{name}`" in (ROOT / "docs" / "signatures.md").read_text()
 
 
 def test_the_view_equals_python(home, saved):

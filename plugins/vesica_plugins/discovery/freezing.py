@@ -11,10 +11,11 @@ from vesica_plugins.methods.survival.cutoffs import median_cutoff
 from vesica_plugins.signatures.freezing import risk_model
 from vesica_plugins.signatures.reference import summarise
 from vesica_plugins.signatures.scoring import score_cohort
-from vesica_plugins.signatures.signature import AnyTerm, Cutoff, Signature, Term, kind_of
-from vesica_plugins.signatures.terms import Trees
+from vesica_plugins.signatures.signature import AnyTerm, Cutoff, Signature, Term, Training, kind_of
+from vesica_plugins.signatures.terms import Covariate, Trees
 from vesica_plugins.signatures.training import trained_on
 
+from .covariates import fitted_scores
 from .learner import Forest
 from .patients import Patients
 from .search import CLINICAL, Found
@@ -32,13 +33,14 @@ def freeze_candidate(
     terms = terms_of(found, candidate, patients.genes) if candidate else ()
     first, names = cohorts[0], ", ".join(cohort.name for cohort in cohorts)
     signature = Signature(
+        format_version=2 if any(isinstance(term, Covariate) for term in terms) else 1,
         name=name,
         title=f"Discovered in {names}: {candidate if terms else 'nothing'}",
         kind=kind_of(terms),
         terms=terms,
         unit=first.layer().unit,
         endpoint=endpoint,
-        training=trained_on(*cohorts),
+        training=_training(cohorts, terms),
     )
     if not (terms and candidate):
         return signature
@@ -51,9 +53,21 @@ def freeze_candidate(
         update={
             "cutoff": Cutoff(value=median_cutoff(score), source=f"the median in {first.name}"),
             "risk": risk_model(held_out, patients.days[own], patients.event[own], 1.0, source),
-            "reference": summarise(signature, first) if signature.genes else None,
+            "reference": summarise(signature, first),
         }
     )
+
+
+def _training(cohorts: Sequence[Cohort], terms: Sequence[AnyTerm]) -> Training:
+    """The patients behind a fitted score are not new to a model that holds the score."""
+    scores = [t.covariate for t in terms if isinstance(t, Covariate) and t.source == "score"]
+    own = trained_on(*cohorts)
+    records = [own, *filter(None, fitted_scores(cohorts[0].library, scores).values())]
+    merged = {
+        field: tuple(dict.fromkeys(item for record in records for item in getattr(record, field)))
+        for field in ("cohorts", "patient_keys", "key_spaces")
+    }
+    return own.model_copy(update=merged)
 
 
 def terms_of(found: Found, candidate: str, genes: Sequence[str]) -> tuple[AnyTerm, ...]:

@@ -59,7 +59,8 @@ def forest(task: Task) -> list[Forest]:
     banded = replace(task, time=np.searchsorted(edges, task.time).astype(np.float64))
     model = RandomSurvivalForest(
         TREES, min_samples_leaf=SMALLEST_LEAF, low_memory=True, n_jobs=1, random_state=task.seed
-    ).fit(task.values[rows].T, _outcome(banded))
+    )
+    _fit(model, task.values[rows], banded)
     return [Forest(rows, flat_trees(model.estimators_))]
 
 
@@ -73,7 +74,8 @@ def boosting(task: Task) -> list[Forest]:
         min_samples_leaf=SMALLEST_LEAF,
         max_features="sqrt",
         random_state=task.seed,
-    ).fit(task.values[rows].T, _outcome(task))
+    )
+    _fit(model, task.values[rows], task)
     return [Forest(rows, flat_trees(model.estimators_[:stages, 0])) for stages in BOOSTING_STAGES]
 
 
@@ -107,5 +109,10 @@ def _sparse_path(features: Values, task: Task, alpha: float) -> list[Floats]:
     return [path[min(step, len(path) - 1)] for step in LASSO_STEPS]
 
 
-def _outcome(task: Task) -> NDArray[Any]:
-    return np.rec.fromarrays([task.event, task.time], dtype=[("event", bool), ("time", float)])
+def _fit(model: Any, values: Values, task: Task) -> None:
+    from sklearn import config_context
+
+    outcome = np.rec.fromarrays([task.event, task.time], dtype=[("event", bool), ("time", float)])
+    # Checking the same settings and values for every small tree takes longer than growing it.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        model.fit(values.T, outcome)

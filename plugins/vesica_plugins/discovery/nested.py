@@ -13,6 +13,7 @@ from vesica_plugins.methods.survival.concordance import Concordance, harrell_c
 from vesica_plugins.methods.survival.cox import fit_cox
 
 from .covariates import design, encode
+from .learner import centred_within
 from .patients import Patients
 from .search import Plan, search
 
@@ -20,6 +21,7 @@ AGE_AND_STAGE = "age and stage"
 # A patient is tested in one fold and trains the others. Where there is no signal, that doubles the
 # variance which the test sets alone would suggest.
 SE_INFLATION = np.sqrt(2)
+SPLITS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,33 @@ def _splits(
 
 
 def run_splits(splits: Sequence[Split], plan: Plan) -> list[Tested]:
-    tasks = [(split, plan) for split in splits]
+    everyone = splits[0].patients
+    values = everyone.values[_ever_searched(splits, plan.most_variable)]
+    tasks = [
+        (replace(s, patients=replace(s.patients, genes=(), values=values)), plan) for s in splits
+    ]
     results = spread(_test, tasks, "Searching in each outer fold", on_threads=False)
     return [Tested(split, *result) for split, result in zip(splits, results, strict=True)]
+
+
+def _ever_searched(splits: Sequence[Split], most_variable: int) -> Bools:
+    """The genes that some fold may find among its most variable. The rest need not be sent."""
+    patients = splits[0].patients
+    # Each fold still chooses its own; the margin is for rounding.
+    count = most_variable + most_variable // 20 + 10
+    kept = np.zeros(len(patients.values), np.bool_)
+    if not most_variable or count >= len(kept):
+        return ~kept
+    values = centred_within(patients.values, patients.strata)
+    squares = np.square(values)
+    for start in range(0, len(splits), SPLITS_AT_ONCE):
+        train = np.array([~split.test for split in splits[start : start + SPLITS_AT_ONCE]])
+        spreads = train.astype(np.float32) @ squares.T
+        for stratum in np.unique(patients.strata):
+            own = (train & (patients.strata == stratum)).astype(np.float32)
+            spreads -= np.square(own @ values.T) / np.maximum(own.sum(axis=1, keepdims=True), 1)
+        kept[np.argpartition(-spreads, count, axis=1)[:, :count]] = True
+    return kept
 
 
 def _test(split: Split, plan: Plan) -> tuple[dict[str, Concordance], dict[str, str]]:

@@ -39,6 +39,9 @@ def _signature_lines(signature: Signature) -> Iterator[str]:
             yield f"{term.label} is in the exported file, and reads {' '.join(term.genes)}."
         elif isinstance(term, Covariate):
             yield f"{term.label} counts as {term.unknown} where it is not recorded."
+    for name, classes in {t.covariate: t.classes for t in signature.covariates}.items():
+        if classes:
+            yield f"Classes of {name} in ten or more training patients: {'; '.join(classes)}"
     if signature.transform == "cohort-z":
         yield "z(A) is the gene's z-score among the patients of the cohort that is scored."
     yield f"Scale: {signature.unit or 'not stated'}"

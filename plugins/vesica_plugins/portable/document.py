@@ -39,9 +39,9 @@ def to_json(model: FrozenModel, library: Library) -> str:
 
 
 def from_document(document: Mapping[str, Any], source: str) -> FrozenModel:
-    if (version := document.get("format_version", 1)) != 1:
+    if (version := document.get("format_version", 1)) not in (1, 2):
         raise VesicaError(
-            f"{source} is in format {version!r}, and this vesica reads format 1: upgrade vesica."
+            f"{source} is in format {version!r}, and this vesica reads 1 and 2: upgrade vesica."
         )
     if "kind" not in document:
         raise VesicaError(f"{source} is no signature: make one with `vesica signature export`.")

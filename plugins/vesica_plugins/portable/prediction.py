@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+
+from vesica.cohort import Cohort
 
 RESEARCH_ONLY = "For research, not for the care of patients."
 
@@ -26,11 +30,19 @@ class Prediction:
             return rows
         terms = self.contributions.with_columns(term="contribution:" + pl.col("term"))
         turned = terms.pivot("term", index="sample", values="contribution")
-        return rows.join(turned, on="sample", maintain_order="left")
+        return rows.join(turned, on="sample", how="left", maintain_order="left")
 
     def to_dict(self) -> dict[str, Any]:
         samples = self.samples.to_dicts()
         if not self.contributions.is_empty():
             terms = self.contributions.rows_by_key("sample", named=True)
-            samples = [row | {"contributions": terms[row["sample"]]} for row in samples]
+            samples = [row | {"contributions": terms.get(row["sample"], [])} for row in samples]
         return {"model": self.model, "about": self.about, "notice": self.notice, "samples": samples}
+
+
+def samples_alike(samples: Cohort, values: NDArray[np.floating]) -> list[Cohort]:
+    """Grouped by which rows of `values`, features by samples, they have no value for."""
+    alike: dict[bytes, list[int]] = {}
+    for column, absent in enumerate(np.isnan(values).T):
+        alike.setdefault(np.packbits(absent).tobytes(), []).append(column)
+    return [samples.take(columns) for columns in alike.values()]

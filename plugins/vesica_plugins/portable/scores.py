@@ -1,5 +1,6 @@
 """Apply a signature to new samples, each by itself."""
 
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ import polars as pl
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.library import Library
+from vesica_plugins.signatures.covariates import recorded_covariates
 from vesica_plugins.signatures.freezing import for_new_patients
 from vesica_plugins.signatures.reference import percentiles_of, term_matrix
 from vesica_plugins.signatures.scoring import Scored, first_few, risk_labels, score_cohort
 from vesica_plugins.signatures.signature import Signature
 
 from .description import training_text
-from .prediction import Prediction
-from .risk import YEARS, survival_at, why_unlike
+from .prediction import Prediction, samples_alike
+from .risk import YEARS, clinical_doubts, survival_at, why_unlike
 
 _COLUMNS = {
     "sample": pl.String,
@@ -27,48 +29,88 @@ _COLUMNS = {
 }
 
 
-def predict_scores(signature: Signature, samples: Cohort, *, partial: bool = False) -> Prediction:
-    """`samples.patients` has a column `tissue`."""
+def predict_scores(
+    signature: Signature,
+    samples: Cohort,
+    *,
+    partial: bool = False,
+    unlisted: Collection[str] = (),
+    unlike: str | None = None,
+) -> Prediction:
+    """`samples.patients` has a column `tissue`.
+
+    The `unlisted` have no row of covariates. `unlike` is a reason to withhold everyone's risks.
+    """
+    _check(signature, samples, partial)
+    signature, rows, terms = for_new_patients(signature, samples.library), [], []
+    rows += [{"sample": name, "note": "No score: no clinical row names it."} for name in unlisted]
+    samples = samples.take(~samples.patients["sample"].is_in(list(unlisted)).to_numpy())
+    refusals = []
+    for group in _with_the_same_genes(signature, samples) if partial else [samples]:
+        try:
+            scored = score_cohort(signature, group, partial=partial, each_alone=True)
+        except NotApplicableError as error:
+            refusals.append(error)
+            rows += [{"sample": name, "note": f"No score: {error}"} for name in group.samples]
+            continue
+        rows += _rows(scored, group, unlike)
+        terms.append(_contributions(scored))
+    if not terms:
+        raise refusals[0]
+    about = f"{signature.name} was trained on {training_text(signature.training)}."
+    if signature.risk and signature.endpoint:
+        about += f" Survival is {signature.endpoint}, for patients like those."
+    contributions = pl.concat(terms).sort("sample", maintain_order=True)
+    return Prediction(
+        signature.name, about, pl.DataFrame(rows, _COLUMNS).sort("sample"), contributions
+    )
+
+
+def _check(signature: Signature, samples: Cohort, partial: bool) -> None:
     if signature.transform == "cohort-z":
         raise NotApplicableError(
             f"{signature.name} z-scores its genes within a cohort, so a patient's score would"
             " depend on the others: load the cohort, and use `vesica run score`."
         )
-    if needed := ", ".join(dict.fromkeys(term.covariate for term in signature.covariates)):
-        raise NotApplicableError(
-            f"{signature.name} needs {needed}, which a file of expression lacks: load the patients"
-            " and use `vesica run score`, or take the search's model that ends in -genes."
-        )
-    if not signature.weighted_genes:
+    if signature.is_empty:
         raise NotApplicableError(f"{signature.name} is empty: its fit kept no gene.")
-    scored = score_cohort(for_new_patients(signature, samples.library), samples, partial=partial)
-    rows = [
-        {"sample": sample, **row}
-        for sample, row in zip(samples.samples, _rows(scored, samples), strict=True)
-    ]
-    about = f"{signature.name} was trained on {training_text(signature.training)}."
-    if scored.signature.risk and signature.endpoint:
-        about += f" Survival is {signature.endpoint}, for patients like those."
-    return Prediction(signature.name, about, pl.DataFrame(rows, _COLUMNS), _contributions(scored))
+    given = {term.covariate for term, *_ in recorded_covariates(signature, samples)}
+    if not partial and (needed := [n for n in signature.covariate_names if n not in given]):
+        raise NotApplicableError(
+            f"{signature.name} needs {', '.join(needed)}: give them as columns of --clinical, or"
+            f" as --covariate {needed[0]}=VALUE, where the value may be `unknown`."
+        )
 
 
-def _rows(scored: Scored, samples: Cohort) -> list[dict[str, Any]]:
+def _with_the_same_genes(signature: Signature, samples: Cohort) -> list[Cohort]:
+    """A partial score leaves out what that sample lacks, whatever its neighbours have."""
+    genes = samples.genes(list(samples.find_genes(signature.weighted_genes)))
+    return samples_alike(samples, genes.values)
+
+
+def _rows(scored: Scored, samples: Cohort, everyone: str | None) -> Iterator[dict[str, Any]]:
     signature, reference = scored.signature, scored.signature.reference
     unlike: list[str | None] = [None] * len(samples)
-    if reference and not scored.missing:
+    if reference and not scored.missing and signature.weighted_genes:
         unlike = why_unlike(scored, reference, samples.layer().unit)
-    rows: list[dict[str, Any]] = []
-    for column, tissue in enumerate(samples.patients["tissue"]):
-        score = float(scored.values[column])
+    clinic = clinical_doubts(signature, samples)
+    for column, (sample, tissue) in enumerate(samples.patients["sample", "tissue"].iter_rows()):
+        score, row = float(scored.values[column]), dict[str, Any](sample=sample)
         if np.isnan(score):
-            rows.append({"note": f"No score: it has no value for {_unmeasured(scored, column)}."})
-        elif scored.missing:
+            why = scored.unread.get(column) or f"it has no value for {_unmeasured(scored, column)}"
+            yield row | {"note": f"No score: {why}."}
+            continue
+        if scored.missing:
             without = f"without {first_few(scored.missing)}; no cut-off or risk fits that"
-            rows.append({"score": score, "note": f"The score is {scored.variant}, {without}."})
+            row |= {"score": score, "note": f"The score is {scored.variant}, {without}."}
         else:
-            reason = "it is normal tissue" if tissue == "normal" else unlike[column]
-            rows.append(_place(signature, score) | _risks(signature, score, reason, samples))
-    return rows
+            reason = everyone or unlike[column] or clinic[column].unlike
+            reason = "it is normal tissue" if tissue == "normal" else reason
+            row |= _place(signature, score) | _risks(signature, score, reason, samples)
+        if unrecorded := clinic[column].unrecorded:
+            filled = f"Not recorded, and taken as the training mean: {', '.join(unrecorded)}."
+            row["note"] = f"{row.get('note', '')} {filled}".lstrip()
+        yield row
 
 
 def _unmeasured(scored: Scored, column: int) -> str:

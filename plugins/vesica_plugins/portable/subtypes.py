@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import polars as pl
 
 from vesica.cohort import Cohort
@@ -16,7 +15,7 @@ from vesica_plugins.classifiers.published import PUBLISHED, apply_published
 from vesica_plugins.signatures.signature import Training
 
 from .description import training_text
-from .prediction import Prediction
+from .prediction import Prediction, samples_alike
 
 
 def predict_frozen(model: FrozenModel, samples: Cohort) -> Prediction:
@@ -44,11 +43,8 @@ def _subtypes(apply: Callable[[Cohort], Calls], samples: Cohort) -> pl.DataFrame
             " sample: give the expression before it was centred."
         )
     # A classifier adapts to the genes that its samples have, so only alike ones go together.
-    alike: dict[bytes, list[int]] = {}
-    for column, absent in enumerate(np.isnan(samples.matrix().values).T):
-        alike.setdefault(np.packbits(absent).tobytes(), []).append(column)
     called, refused = [], []
-    for group in map(samples.take, alike.values()):
+    for group in samples_alike(samples, samples.matrix().values):
         try:
             called.append(_rows(apply(group), group))
         except NotApplicableError as error:

@@ -85,7 +85,7 @@ def completed(signature: Signature, library: Library) -> Signature:
 
 def for_new_patients(signature: Signature, library: Library) -> Signature:
     """Completed, and with the summary of the training patients that new ones are held against."""
-    if not signature.weighted_genes:
+    if signature.is_empty:
         return signature
     signature = completed(signature, library)
     cohort = None if signature.reference else training_cohort(signature.training, library)

@@ -48,6 +48,8 @@ def term_matrix(scored: Scored) -> Floats:
 
 def distances(spreads: dict[str, Spread], genes: Matrix) -> Floats:
     """Each patient's root mean square z-score, by the training patients' means and SDs."""
+    if not spreads:
+        return np.zeros(len(genes.samples))
     mean, sd = np.array([(spread.mean, spread.sd) for spread in spreads.values()]).T
     z = (genes.rows(spreads).values.T - mean) / np.maximum(sd, LEAST_SD)
     return np.sqrt(np.square(z).mean(axis=1))

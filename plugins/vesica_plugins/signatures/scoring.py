@@ -1,7 +1,6 @@
 """Apply a frozen signature to a cohort. Nothing is refitted, and no missing gene is filled in."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +11,7 @@ from vesica.matrix import Matrix
 from vesica.vocabulary import GENE_CENTRED_UNITS, LOG2_CPM, LOG2_TPM
 from vesica_plugins.methods.survival.arrays import Floats
 
+from .covariates import recorded_covariates
 from .signature import AnyTerm, Signature, Term
 from .terms import Covariate, Trees
 
@@ -27,6 +27,8 @@ class Scored:
     terms: list[AnyTerm]  # those that were used
     missing: list[str]  # genes and covariates
     covariates: Mapping[Covariate, Floats] = field(default_factory=dict)
+    # By a patient's position: the covariate that could not be read, and why.
+    unread: Mapping[int, str] = field(default_factory=dict)
 
     def term_values(self, term: AnyTerm) -> Floats:
         """What the term's weight multiplies."""
@@ -37,16 +39,32 @@ class Scored:
         return _gene_values(self.signature, term, self.genes)
 
     @property
+    def clinical_terms(self) -> list[Covariate]:
+        return [t for t in self.terms if isinstance(t, Covariate) and t.source == "column"]
+
+    @property
     def variant(self) -> str:
         return f"partial {len(self.terms)} of {len(self.signature.terms)}" if self.missing else ""
 
 
-def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False) -> Scored:
-    """With `partial`, terms whose genes or covariates the cohort lacks are left out."""
+def score_cohort(
+    signature: Signature, cohort: Cohort, *, partial: bool = False, each_alone: bool = False
+) -> Scored:
+    """With `partial`, terms whose genes or covariates the cohort lacks are left out.
+
+    A covariate with a value that cannot be read is lacking, since the column's other values are
+    then in doubt too. With `each_alone`, it costs only that patient the score.
+    """
     _check_unit(signature, cohort)
     genes = _usable_genes(signature, cohort)
-    covariates = _recorded_covariates(signature, cohort)
-    missing = [*dict.fromkeys(t.covariate for t in signature.covariates if t not in covariates)]
+    covariates, unread, doubted = _read_covariates(signature, cohort, each_alone)
+    if doubted and not partial:
+        raise NotApplicableError(
+            f"In {cohort.name}, {next(iter(doubted.values()))}: write it as {signature.name} does"
+            " or leave it empty, and load the cohort again; --partial scores without it."
+        )
+    lacking = dict.fromkeys(t.covariate for t in signature.covariates if t not in covariates)
+    missing = [f"{name} ({doubted[name]})" if name in doubted else name for name in lacking]
     missing += [gene for gene in signature.weighted_genes if gene not in genes.row_of]
 
     def is_usable(term: AnyTerm) -> bool:
@@ -56,15 +74,9 @@ def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False)
 
     terms = list(filter(is_usable, signature.terms))
     if missing and not (partial and any(term.weight for term in terms)):
-        named = first_few(missing)
-        way_out = f"--partial scores {len(terms)} of its {len(signature.terms)} terms"
-        if not any(term.weight for term in terms):
-            way_out = "none of its terms can be scored"
-        if cohort.library.catalogue.is_empty:
-            way_out += ", and `vesica load reference` would match older gene symbols"
-        raise NotApplicableError(f"{cohort.name} lacks {named} of {signature.name}: {way_out}.")
+        raise NotApplicableError(_why_not(signature, cohort, missing, terms))
     values = np.zeros(len(cohort))
-    scored = Scored(signature, values, genes, terms, missing, covariates)
+    scored = Scored(signature, values, genes, terms, missing, covariates, unread)
     for term in terms:
         if term.weight:
             values += term.weight * scored.term_values(term)
@@ -74,15 +86,33 @@ def score_cohort(signature: Signature, cohort: Cohort, *, partial: bool = False)
     return scored
 
 
-def _recorded_covariates(signature: Signature, cohort: Cohort) -> dict[Covariate, Floats]:
-    """Those that some patient has, as a number or a class as in training."""
-    found = {}
-    for term in signature.covariates:
-        with suppress(NotApplicableError):
-            recorded = cohort.variable(term.variable)
-            if recorded.count() and recorded.dtype.is_numeric() == (term.levels is None):
-                found[term] = term.values(recorded)
-    return found
+def _why_not(signature: Signature, cohort: Cohort, missing: list[str], terms: list[AnyTerm]) -> str:
+    way_out = f"--partial scores {len(terms)} of its {len(signature.terms)} terms"
+    if not any(term.weight for term in terms):
+        way_out = "none of its terms can be scored"
+    if cohort.library.catalogue.is_empty:
+        way_out += ", and `vesica load reference` would match older gene symbols"
+    return f"{cohort.name} lacks {first_few(missing)} of {signature.name}: {way_out}."
+
+
+def _read_covariates(
+    signature: Signature, cohort: Cohort, each_alone: bool
+) -> tuple[dict[Covariate, Floats], dict[int, str], dict[str, str]]:
+    """The terms' values, and why some could not be read: by patient, or by covariate."""
+    found, unread, doubted = {}, {}, {}
+    for term, reader, recorded in recorded_covariates(signature, cohort):
+        values = reader.values(recorded)
+        why = {
+            int(i): reader.why_unread(recorded[int(i)]) for i in np.flatnonzero(np.isnan(values))
+        }
+        if each_alone:
+            found[term] = values
+            unread |= why
+        elif why:
+            doubted[term.covariate] = min(why.values())
+        elif recorded.count():
+            found[term] = values
+    return found, unread, doubted
 
 
 def _gene_values(signature: Signature, term: Term, genes: Matrix) -> Floats:

@@ -121,7 +121,8 @@ class Reference(Frozen):
 class Signature(Frozen):
     """A prognostic score: the sum of each term's weight times its value. Higher is worse."""
 
-    format_version: Literal[1] = 1
+    # 2 adds the classes and SDs of covariates, and is written only where there are some.
+    format_version: Literal[1, 2] = 1
     name: str
     title: str
     # A composite may mix genes, pairs, trees and clinical covariates.
@@ -163,6 +164,14 @@ class Signature(Frozen):
     @property
     def covariates(self) -> list[Covariate]:
         return [term for term in self.terms if isinstance(term, Covariate)]
+
+    @property
+    def covariate_names(self) -> list[str]:
+        return list(dict.fromkeys(term.covariate for term in self.covariates))
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(term.weight for term in self.terms)
 
     @property
     def has_pairs(self) -> bool:

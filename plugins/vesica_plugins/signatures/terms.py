@@ -1,5 +1,6 @@
 """What a signature's weights multiply: a gene or pair, a set of trees, a clinical covariate."""
 
+import hashlib
 from typing import Literal, Self
 
 import numpy as np
@@ -8,7 +9,12 @@ import pydantic
 from numpy.typing import NDArray
 from pydantic import Field
 
+from vesica.vocabulary import CLINICAL_LEVELS
+from vesica.words import class_of
 from vesica_plugins.methods.trees import forest_probabilities
+
+# Positive nodes, of which nobody has said how many: N1 or worse, and no more is known.
+UNCOUNTED_NODES = "N+"
 
 
 class Frozen(pydantic.BaseModel):
@@ -58,6 +64,11 @@ class Covariate(Frozen):
     is_logged: bool = False  # ln(1 + x)
     # The value of a patient for whom it is not recorded: the training patients' mean.
     unknown: float
+    sd: float | None = Field(default=None, ge=0)  # of a number, in the training patients
+    # The classes that ten or more of them had, and digests of the others, which may be one
+    # patient's own words.
+    classes: tuple[str, ...] | None = None
+    rare: tuple[str, ...] | None = None
 
     @property
     def genes(self) -> tuple[str, ...]:
@@ -73,10 +84,40 @@ class Covariate(Frozen):
             return f"[{self.covariate} is {' or '.join(self.levels)}]"
         return f"ln(1 + {self.covariate})" if self.is_logged else self.covariate
 
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        return CLINICAL_LEVELS.get(self.covariate, ()) if self.source == "column" else ()
+
     def values(self, recorded: pl.Series) -> NDArray[np.float64]:
+        """NaN where a value cannot be read: see `why_unread`."""
+        if recorded.dtype.is_numeric() and not self.levels:
+            numbers = recorded.cast(pl.Float64)
+            if self.is_logged:
+                numbers = numbers.set((numbers < 0).fill_null(False), np.nan).log1p()
+            return numbers.fill_null(self.unknown).to_numpy()
+        texts = recorded.cast(pl.String).fill_null("").to_list()
+        value_of = {text: self._value(text) for text in set(texts)}
+        return np.array([value_of[text] for text in texts], np.float64)
+
+    def _value(self, text: str) -> float:
+        if (name := class_of(text)) is None:
+            return self.unknown
+        if not self.levels:
+            return np.nan
+        if name in map(class_of, self.levels):
+            return 1.0
+        if text == UNCOUNTED_NODES and text in self.vocabulary:
+            return self.unknown
+        is_known = name in map(class_of, self.vocabulary or self.classes or ())
+        return 0.0 if is_known or digest(name) in (self.rare or ()) else np.nan
+
+    def why_unread(self, value: str | float) -> str:
+        given = f"{self.covariate} is {value!r}".removesuffix(".0")
         if self.levels:
-            labels = recorded.cast(pl.String).str.to_lowercase()
-            numbers = labels.is_in([level.lower() for level in self.levels]).cast(pl.Float64)
-        else:
-            numbers = recorded.clip(0).log1p() if self.is_logged else recorded
-        return numbers.fill_null(self.unknown).to_numpy()
+            known = ", ".join(map(repr, self.vocabulary or self.classes or self.levels))
+            return f"{given}, and the model knows {known}"
+        return f"{given}, which is {'no number' if isinstance(value, str) else 'below zero'}"
+
+
+def digest(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:8]

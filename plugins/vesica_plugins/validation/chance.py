@@ -43,8 +43,16 @@ def random_scores(subject: Subject, patients: Analysed, options: Options) -> Ran
     """The random signatures' scores in these patients, or why there are none."""
     if subject.has_seen_patients:
         return SEEN_PATIENTS
+    if subject.signature and subject.signature.covariates:
+        return (
+            "it holds covariates, and would beat random genes by those alone; validate a model of"
+            " genes, such as the search's NAME-genes"
+        )
     if subject.kind == "composite":
-        return "it is no plain sum of genes or pairs, so there are no random signatures of its kind"
+        return (
+            "it holds trees, or both genes and pairs, and random ones could be fitted alike only by"
+            " repeating its search"
+        )
     if subject.kind in ("score", "grouping"):
         return "it is not made of genes, so there are no random signatures of its kind"
     random, spreads = np.random.default_rng(options.seed), _term_spreads(subject, patients)

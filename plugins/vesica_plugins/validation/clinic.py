@@ -1,6 +1,6 @@
 """What the score tells that the clinical model does not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,6 +57,9 @@ def adjust(subject: Subject, patients: Analysed, options: Options) -> Adjusted |
         return str(error).rstrip(".")
     if not model.covariates:
         return "; ".join(model.notes) or "no covariate of the clinical model is known"
+    if subject.scored and len(subject.scored.clinical_terms) == len(subject.scored.terms):
+        return "no gene of it is scored here, only clinical covariates"
+    model = _with_own_covariates(subject, model)
     patients, clinical = model.patients, design(model.covariates)
     score = _score_terms(subject, patients)
     events, terms = patients.event.sum(), clinical.shape[1] + len(score.terms)
@@ -68,6 +71,18 @@ def adjust(subject: Subject, patients: Analysed, options: Options) -> Adjusted |
         gain = cross_validated_gain(patients.score, clinical, *patients.outcome, folds)
     combined = fit_cox(np.hstack([clinical, score.columns]), *patients.outcome)
     return Adjusted(model, score, fit_cox(clinical, *patients.outcome), combined, gain)
+
+
+def _with_own_covariates(subject: Subject, model: ClinicalModel) -> ClinicalModel:
+    """A signature that holds N stage would otherwise add to age and stage by that alone."""
+    if not (scored := subject.scored) or not scored.clinical_terms:
+        return model
+    parts = [term.weight * scored.term_values(term) for term in scored.clinical_terms]
+    own = np.sum(parts, axis=0)[model.patients.rows]
+    if not np.ptp(own):
+        return model
+    covariate = Covariate("the signature's own covariates", own[:, None], ["per unit"])
+    return replace(model, covariates=[*model.covariates, covariate])
 
 
 def _score_terms(subject: Subject, patients: Analysed) -> Covariate:

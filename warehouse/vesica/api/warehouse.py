@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from vesica.api.discover import Discovered
     from vesica.api.loading import Load
-    from vesica.api.prediction import Reading
     from vesica.api.report import Report
     from vesica.report.selection import Selection
     from vesica_plugins.portable.prediction import Prediction
@@ -83,16 +82,17 @@ class Warehouse(Runner):
     def predict(
         self,
         model: str | Path,
-        expression: str | Path,
-        scale: str,
-        *,
-        partial: bool = False,
-        **reading: Unpack["Reading"],
+        expression: str | Path | None = None,
+        scale: str | None = None,
+        **flags: Any,
     ) -> "Prediction":
-        """Apply a signature or classifier to the samples of a file. Nothing is stored."""
+        """As `vesica predict` does it, with its flags as keywords. Nothing is stored.
+
+        `covariates` and `columns` are mappings by the covariate's name.
+        """
         from vesica.api.prediction import predict
 
-        return predict(self, model, expression, scale, partial=partial, **reading)
+        return predict(self, model, expression, scale, **flags)
 
     def report(self, path: str | Path, selection: "Selection | None" = None) -> "Report":
         """Write the current results as one HTML file."""

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from vesica.cli.validate import Many, _split
+from vesica.cli.validate import Many
+from vesica.commas import listed
 
 app = typer.Typer()
 
@@ -25,7 +26,9 @@ def discover(
     ] = None,
     holdout: Annotated[Many, Option(help="As --for, and score it once after freezing.")] = None,
     clinical: Annotated[bool, Option(help="Try each learner with the covariates too.")] = True,
-    covariate: Annotated[Many, Option(help="These baseline columns, in place of all.")] = None,
+    covariate: Annotated[
+        Many, Option(help="These baseline columns, in place of all but race.")
+    ] = None,
     score: Annotated[Many, Option(help="A stored score, such as tmb, as a covariate.")] = None,
     learner: Annotated[Many, Option(help="Only these learners, such as ridge,forest.")] = None,
     against: Annotated[
@@ -45,19 +48,19 @@ def discover(
 
     with vesica.connect() as warehouse:
         done = warehouse.discover(
-            _split(cohort),
-            _split(holdout),
+            listed(cohort),
+            listed(holdout),
             name=name,
             endpoint=endpoint.lower(),
             genes=genes,
             most_variable=most_variable,
             max_genes=max_genes,
-            platform=_split(platform),
+            platform=listed(platform),
             clinical=clinical,
-            covariate=_split(covariate),
-            score=_split(score),
-            learner=_split(learner),
-            against=_split(against),
+            covariate=listed(covariate),
+            score=listed(score),
+            learner=listed(learner),
+            against=listed(against),
             where=where,
             folds=folds,
             repeats=repeats,

@@ -114,4 +114,5 @@ def _rivals(
 def _described(signature: Signature, winner: str) -> str:
     if not signature.terms:
         return f"{signature.name} is empty."
-    return f"{signature.name} is frozen: {winner}, with {len(signature.genes):,} genes."
+    needs = ", ".join([f"{len(signature.genes):,} genes", *signature.covariate_names])
+    return f"{signature.name} is frozen: {winner}, with {needs}."

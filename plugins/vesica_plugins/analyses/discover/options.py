@@ -25,7 +25,7 @@ class Options(BaseOptions):
     clinical: bool = True
     """Try each learner with the clinical covariates too."""
     covariate: list[str] = Field(default_factory=list)
-    """These baseline columns, in place of all."""
+    """These baseline columns, in place of all but race and ethnicity."""
     score: list[str] = Field(default_factory=list)
     """A stored score, such as tmb, as one more covariate."""
     learner: list[str] = Field(default_factory=list)
