@@ -99,7 +99,7 @@ def _read_covariates(
     signature: Signature, cohort: Cohort, each_alone: bool
 ) -> tuple[dict[Covariate, Floats], dict[int, str], dict[str, str]]:
     """The terms' values, and why some could not be read: by patient, or by covariate."""
-    found, unread, doubted = {}, {}, {}
+    found, unread, doubted = {}, dict[int, str](), {}
     for term, reader, recorded in recorded_covariates(signature, cohort):
         values = reader.values(recorded)
         why = {

@@ -44,6 +44,17 @@ class Reading(TypedDict, total=False):
     gene_column: str | None
 
 
+class Flags(Reading, total=False):
+    """All the keywords of `predict`."""
+
+    partial: bool
+    clinical: str | Path | None
+    sheet: str | None
+    id: str | None
+    columns: Mapping[str, str] | None
+    covariates: Mapping[str, object] | None
+
+
 def predict(
     warehouse: Warehouse,
     model: str | Path,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import polars as pl
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from vesica.api.discover import Discovered
     from vesica.api.loading import Load
+    from vesica.api.prediction import Flags
     from vesica.api.report import Report
     from vesica.report.selection import Selection
     from vesica_plugins.portable.prediction import Prediction
@@ -84,7 +85,7 @@ class Warehouse(Runner):
         model: str | Path,
         expression: str | Path | None = None,
         scale: str | None = None,
-        **flags: Any,
+        **flags: Unpack["Flags"],
     ) -> "Prediction":
         """As `vesica predict` does it, with its flags as keywords. Nothing is stored.
 
