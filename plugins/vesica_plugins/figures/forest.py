@@ -24,7 +24,7 @@ _TICKS = {
 
 
 def forest_inches(rows: int) -> tuple[float, float]:
-    return 5.4, 0.65 + 0.3 * rows
+    return 5.4, 0.68 + 0.3 * rows
 
 
 def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") -> None:
@@ -33,11 +33,13 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     Optional: `note`, printed beside the estimate; and `kind`: `pooled` is a diamond, `aside` is
     grey and open, `range` is an interval alone.
     """
+    from matplotlib.ticker import FixedLocator
+
     labels = [textwrap.fill(cut(str(label), 44), 26) for label in rows["label"]]
     estimates = [_estimate(row) for row in rows.iter_rows(named=True)]
     notes = [note or "" for note in rows.get_column("note", default=[None] * rows.height)]
     right = max(widest(estimates, 8), widest(notes, 7))
-    axes = axes_within(figure, widest(labels, 8) + 0.2, right + 0.2)
+    axes = axes_within(figure, widest(labels, 8) + 0.2, right + 0.2, rulers="x")
     limits = rows.select("hazard_ratio", "ci_low", "ci_high").cast(pl.Float64).to_numpy()
     shown = np.clip(limits[np.isfinite(limits)], *_WIDEST)
     low, high = shown.min(initial=0.7) / 1.1, shown.max(initial=1.5) * 1.1
@@ -55,10 +57,8 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     )
     axes.set(xscale="log", xlim=(low, high), ylim=(rows.height - 0.4, -0.6), xlabel=x_label)
     ticks = next(ticks for span, ticks in _TICKS.items() if high / low < span)
-    inside = [tick for tick in ticks if low <= tick <= high]
-    axes.set_xticks(inside, [f"{tick:g}" for tick in inside])
-    axes.set_yticks([])
-    axes.minorticks_off()
+    axes.xaxis.set_major_locator(FixedLocator(ticks))
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.spines["left"].set_visible(False)
 
 

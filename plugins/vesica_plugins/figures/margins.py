@@ -11,8 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Room for the numbers and the title of an axis.
-LEFT, BOTTOM = 0.58, 0.45
-FIFTHS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+LEFT, BOTTOM = 0.6, 0.48
 
 
 def inches_of(figure: "Figure") -> tuple[float, float]:
@@ -25,14 +24,19 @@ def axes_within(
     right: float = 0.15,
     bottom: float = BOTTOM,
     top: float = 0.1,
-    **options: Any,
+    rulers: str = "xy",
 ) -> "Axes":
+    """Only the axes named in `rulers` show their ticks and titles."""
+    from vesica_plugins.figures.ruler import Ruler
+
     width, height = inches_of(figure)
     across, up = width - left - right, height - bottom - top
     place = (left / width, bottom / height, across / width, up / height)
-    axes: Axes = figure.add_axes(place, **options)
-    axes.xaxis.set_label_coords(0.5, -0.26 / up)
-    axes.yaxis.set_label_coords(-0.4 / across, 0.5)
+    axes: Axes = figure.add_axes(place)
+    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+        axis.set_visible(False)
+        if name in rulers:
+            axes.add_artist(Ruler(axis))
     return axes
 
 

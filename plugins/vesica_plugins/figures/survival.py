@@ -7,7 +7,6 @@ import polars as pl
 
 from vesica_plugins.durations import time_unit
 from vesica_plugins.figures.margins import (
-    FIFTHS,
     LEFT,
     axes_within,
     inches_of,
@@ -43,7 +42,7 @@ def kaplan_meier(
     colours = group_colours(curves["label"])
     left = max(LEFT, widest((cut(label, _LONGEST) for label in colours), _SMALL) + 0.2)
     axes = axes_within(
-        figure, left, bottom=0.72 + _ROW_INCHES * len(groups), top=0.25 if title else 0.1
+        figure, left, bottom=0.75 + _ROW_INCHES * len(groups), top=0.25 if title else 0.1
     )
     longest = curves["days"].to_numpy().max()
     unit, days_per = time_unit(longest)
@@ -59,19 +58,18 @@ def kaplan_meier(
     axes.set_title(title, y=1)
     axes.locator_params(axis="x", nbins=7, steps=[1, 2, 3, 5, 6, 10])
     axes.legend(title=note or None, alignment="left")
-    ticks = np.array([tick for tick in axes.get_xticks() if 0 <= tick <= right])
-    axes.set(xticks=ticks, yticks=FIFTHS)
     _numbers_at_risk(axes, groups, colours, days_per)
 
 
 def _numbers_at_risk(
     axes: "Axes", groups: list[pl.DataFrame], colours: dict[str, str], days_per: float
 ) -> None:
-    ticks, an_inch = axes.get_xticks(), axes.figure.dpi / axes.bbox.height
+    ticks = np.array([tick for tick in axes.get_xticks() if 0 <= tick <= axes.get_xlim()[1]])
+    an_inch = axes.figure.dpi / axes.bbox.height
     under = {"transform": axes.get_xaxis_transform(), "size": _SMALL, "va": "center_baseline"}
-    axes.text(axes.get_xlim()[0], -0.55 * an_inch, "Number at risk", under)
+    axes.text(axes.get_xlim()[0], -0.58 * an_inch, "Number at risk", under)
     for number, group in enumerate(groups, 1):
-        label, y = group["label"][0], -(0.55 + _ROW_INCHES * number) * an_inch
+        label, y = group["label"][0], -(0.58 + _ROW_INCHES * number) * an_inch
         style = {"size": _SMALL, "color": colours[label], "ha": "right"}
         write_beside(axes, -0.12, [(y * axes.get_ylim()[1], cut(label, _LONGEST))], **style)
         counts = np.append(group["at_risk"].to_numpy(), 0)
@@ -127,5 +125,4 @@ def roc(figure: "Figure", curves: pl.DataFrame) -> None:
         false_positives, label = 1 - rows["specificity"].to_numpy(), cut(rows["label"][0], 46)
         axes.plot(false_positives, rows["sensitivity"].to_numpy(), _LINES[number % 4], label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity", aspect=1)
-    axes.set(xticks=FIFTHS, yticks=FIFTHS)
     axes.legend(loc="lower right")

@@ -136,7 +136,7 @@ def nomogram(run: Run) -> Chart:
         drawings.nomogram,
         "Add each variable's points, then read down from the total. It is fitted in this cohort,"
         " and has not been validated.",
-        (7.2, 0.6 + 0.42 * run.query(scales)["position"].n_unique()),
+        (7.2, 0.65 + 0.48 * run.query(scales)["position"].n_unique()),
     )
 
 

@@ -9,7 +9,6 @@ import polars as pl
 from vesica_plugins.durations import horizon_label
 from vesica_plugins.figures import survival
 from vesica_plugins.figures.margins import (
-    FIFTHS,
     LEFT,
     axes_within,
     inches_of,
@@ -62,10 +61,14 @@ def _by_horizon(figure: "Figure", rows: pl.DataFrame) -> Iterator[tuple["Axes", 
     each = (inches_of(figure)[0] - LEFT) / len(horizons)
     for number, part in enumerate(horizons):
         after = len(horizons) - 1 - number
-        axes = axes_within(figure, LEFT + each * number, 0.3 + each * after, top=0.65)
+        axes = axes_within(
+            figure,
+            LEFT + each * number,
+            0.3 + each * after,
+            top=0.6,
+            rulers="x" if number else "xy",
+        )
         axes.set_title(horizon_label(part["horizon_days"][0]), y=1)
-        axes.set_xticks(FIFTHS)
-        axes.yaxis.set_visible(number == 0)
         yield axes, part
     lines = {
         line.get_label(): line
@@ -86,7 +89,6 @@ def calibration(figure: "Figure", rows: pl.DataFrame) -> None:
             axes.vlines(x, low, high, color=colour, linewidth=0.7, alpha=0.7)
             axes.plot(x, y, line + marker, color=colour, label=name, markersize=3.5, linewidth=1)
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk")
-    figure.axes[0].set_yticks(FIFTHS)
     figure.axes[0].set_ylabel("Observed risk")
 
 
@@ -121,7 +123,7 @@ def nomogram(figure: "Figure", ticks: pl.DataFrame) -> None:
         places = rows["points"].to_numpy() / (100 if rows["kind"][0] == "variable" else most)
         scales.append((rows["axis"][0], rows["label"].to_list(), places))
     titles = [cut(title, 40) for title, _, _ in scales]
-    axes = axes_within(figure, widest(titles, 9) + 0.15, bottom=0.05, top=0.05)
+    axes = axes_within(figure, widest(titles, 9) + 0.15, bottom=0.05, top=0.05, rulers="")
     a_letter = 0.065 * figure.dpi / axes.bbox.width * 1.08
     for y, (_, labels, places) in enumerate(scales):
         axes.plot(places, np.full(len(places), y), "-|", color="black", lw=0.8, mew=0.8, ms=5)
@@ -130,7 +132,7 @@ def nomogram(figure: "Figure", ticks: pl.DataFrame) -> None:
             half = a_letter * (len(label) + 0.5) / 2
             side = next((side for side in (0, 1) if x - half > free_from[side]), None)
             if side is not None:
-                axes.text(x, y + (-0.3, 0.34)[side], label, ha="center", va="center", size=7.5)
+                axes.text(x, y + (-0.24, 0.28)[side], label, ha="center", va="center", size=7.5)
                 free_from[side] = x + half
     write_beside(axes, -0.05, enumerate(titles), ha="right")
     axes.set(xlim=(-0.04, 1.04), ylim=(len(scales) - 0.4, -0.7))

@@ -24,20 +24,28 @@ from leaderboard
 where {_SHOWN}
 order by is_simulated, {ENDPOINT_ORDER}, cohort, subset, variant"""
 _RANKS = f"""select concat_ws(', ', signature, nullif(variant, '')) as signature, role, rank,
-    c_index, ci_low, ci_high, difference, difference_low, difference_high, p_value, n, events
+    c_index, ci_low, ci_high, difference, difference_low as difference_ci_low,
+    difference_high as difference_ci_high, p_value, n, events
 from leaderboard
 where {_SHOWN}
     and {_PATIENTS} = {{patients}}
 order by role <> 'external', rank"""
-_CELL = (0.42, 0.24)  # inches
-_MOST_COLUMNS, _LONGEST_NAME = 18, 36
+# In `marts`, since a narrowed report may leave out a comparison that is there.
+_NOT_COMPARED = """select cohort || ' (' || string_agg(endpoint, ', ' order by endpoint) || ')'
+from (select cohort, endpoint from validation_cohorts where kind <> 'grouping'
+    group by 1, 2 having count(distinct signature) > 1
+    except select cohort, endpoint from marts.leaderboard) as missing
+group by cohort
+order by cohort"""
+_CELL = (0.46, 0.24)  # inches
+_MOST_COLUMNS, _LONGEST_NAME = 16, 36
 
 
 def leaderboard_sections(query: Query) -> Iterator[Section]:
     rows = query(_OVERVIEW)
     if rows.is_empty():
         return
-    yield Section("Leaderboard", list(_overviews(rows, query)), 15)
+    yield Section("Leaderboard", [*_overviews(rows, query), *_not_compared(query)], 15)
     tables = [
         Listing(patients, _RANKS.format(patients=literal(patients)))
         for patients in rows["patients"].unique(maintain_order=True)
@@ -47,6 +55,15 @@ def leaderboard_sections(query: Query) -> Iterator[Section]:
         " difference from the best. External signatures are ranked apart from the others."
     )
     yield Section("Leaderboard, cohort by cohort", [rule, *tables], 30)
+
+
+def _not_compared(query: Query) -> Iterator[Text]:
+    if places := query(_NOT_COMPARED).to_series().to_list():
+        yield Text(
+            f"{'; '.join(places)}: never compared, or a validation has changed since."
+            " `vesica run compare --cohort COHORT --endpoint ENDPOINT` ranks them.",
+            "Not in the leaderboard",
+        )
 
 
 def _overviews(rows: pl.DataFrame, query: Query) -> Iterator[Chart]:
@@ -86,9 +103,11 @@ def _inches(rows: pl.DataFrame) -> tuple[float, float]:
 def _draw(figure: "Figure", rows: pl.DataFrame) -> None:
     down, across = _names(rows)
     left, top = _margins(down, across)
-    axes = axes_within(figure, left, 0.05, 0.05, top)
+    axes = axes_within(figure, left, 0.05, 0.05, top, rulers="")
     rows = rows.unique(["patients", "signature"], keep="first", maintain_order=True).with_columns(
-        x=pl.col("signature").rank("dense") - 1, y=pl.col("patients").rle_id()
+        x=pl.col("signature").rank("dense") - 1,
+        y=pl.col("patients").rle_id(),
+        rivals=(pl.col("role") == "external").sum().over("patients") - 1,
     )
     shades = np.full((len(down), len(across)), np.nan)
     for row in rows.drop_nulls("c_index").iter_rows(named=True):
@@ -101,7 +120,7 @@ def _draw(figure: "Figure", rows: pl.DataFrame) -> None:
             (text if is_external else f"({text})") + "*" * ("partial" in row["variant"]),
             {"size": 7.5, "ha": "center", "va": "center_baseline"},
             color="black" if is_external else DARK_GREY,
-            weight="bold" if is_external and row["rank"] == 1 else "normal",
+            weight="bold" if is_external and row["rank"] == 1 and row["rivals"] else "normal",
         )
     edges = np.arange(len(across) + 1) - 0.5, np.arange(len(down) + 1) - 0.5
     # The darkest shades are left out, so that black can be read on each.

@@ -1,6 +1,6 @@
 """The risk plot: scores, follow-up and genes of the patients, in the order of their scores."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,6 @@ import polars as pl
 from vesica_plugins.durations import time_unit
 from vesica_plugins.figures.margins import (
     BOTTOM,
-    LEFT,
     axes_within,
     inches_of,
     widest,
@@ -25,7 +24,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_RISK_PANEL = 1.35
+_RISK_PANEL = 1.35  # inches
+# More than the eye tells apart would only make the file larger.
+_SHADES = 21
 
 
 def risk_plot_inches(genes: int) -> tuple[float, float]:
@@ -37,20 +38,18 @@ def draw_risk_plot(
 ) -> None:
     """`genes` has each one's z-scores as a list, in the patients' order."""
     names, height = [cut(name, 20) for name in genes["gene"]], inches_of(figure)[1]
-    left = max(LEFT, widest(names, 7) + 0.15)
-    scores, times = (
-        axes_within(figure, left, bottom=height - _RISK_PANEL * (n + 1), top=0.3 + _RISK_PANEL * n)
-        for n in range(2)
-    )
-    _scores_and_times(scores, times, patients, cutoff)
-    panels = [scores, times]
+    left, panels = max(0.8, widest(names, 7) + 0.15), []
+    for number, rulers in enumerate(["y", "y" if names else "xy"]):
+        above = _RISK_PANEL * number
+        panels.append(
+            axes_within(figure, left, 0.15, height - above - _RISK_PANEL, above + 0.3, rulers)
+        )
+    _scores_and_times(panels[0], panels[1], patients, cutoff)
     if names:
-        panels.append(axes_within(figure, left, top=2 * _RISK_PANEL + 0.35))
+        panels.append(axes_within(figure, left, top=2 * _RISK_PANEL + 0.35, rulers="x"))
         _heat_map(panels[-1], names, np.array(genes["z_scores"].to_list(), dtype=float))
     for axes in panels:
-        axes.set_xlim(-0.5, patients.height - 0.5)
-        axes.xaxis.set_visible(axes is panels[-1])
-    panels[-1].set_xlabel("Patients, by score")
+        axes.set(xlim=(-0.5, patients.height - 0.5), xlabel="Patients, by score")
 
 
 def _scores_and_times(
@@ -61,7 +60,7 @@ def _scores_and_times(
     for (label,), group in patients.group_by("label", maintain_order=True):
         x, y = group.select("place", "score").to_numpy().T
         scores.plot(
-            x, y, ".", color=colours[label], label=label, markersize=3, mew=0, clip_on=False
+            x, y, ".", color=colours[label], label=label, markersize=4, mew=0, clip_on=False
         )
     if cutoff is not None:
         scores.axhline(cutoff, color=GREY, linewidth=0.6, linestyle="--")
@@ -81,14 +80,19 @@ def _scores_and_times(
 def _heat_map(axes: "Axes", names: list[str], cells: np.ndarray) -> None:
     from matplotlib import colormaps
 
-    # More shades than the eye tells apart would only make the file larger.
-    shades = {"cmap": colormaps[DIVERGING].resampled(21), "vmin": -2.5, "vmax": 2.5}
+    shades: dict[str, Any] = {
+        "cmap": colormaps[DIVERGING].resampled(_SHADES),
+        "vmin": -2.5,
+        "vmax": 2.5,
+    }
     axes.imshow(cells, aspect="auto", interpolation="none", **shades)
-    axes.yaxis.set_visible(False)
     write_beside(axes, -0.05, enumerate(names), ha="right", size=7)
     an_inch = axes.figure.dpi / axes.bbox.height
-    scale = axes.inset_axes((0.75, 1 + 0.1 * an_inch, 0.2, 0.09 * an_inch))
-    scale.imshow([np.linspace(-2.5, 2.5, 21)], aspect="auto", interpolation="none", **shades)
-    scale.set_axis_off()
-    scale.text(-1.5, 0, "z-score: −2.5", ha="right", va="center", size=7)
-    scale.text(21.5, 0, "2.5", va="center", size=7)
+    # The colour bar: a Colorbar, with axes of its own, would cost as much as the map.
+    bottom, top = 1 + 0.09 * an_inch, 1 + 0.19 * an_inch
+    above: dict[str, Any] = {"transform": axes.transAxes, "clip_on": False}
+    edges, values = np.linspace(0.73, 0.93, _SHADES + 1), np.linspace(-2.5, 2.5, _SHADES)
+    axes.set_autoscale_on(False)
+    axes.pcolormesh(edges, [bottom, top], [values], **shades, **above)
+    axes.text(0.72, bottom, "z-score: −2.5", ha="right", size=7, **above)
+    axes.text(0.94, bottom, "2.5", size=7, **above)

@@ -53,9 +53,8 @@ def estimates(run: Run) -> Iterator[Listing]:
 
 
 def groups(run: Run, reference: str) -> Listing:
-    caption = (
-        f"Hazard ratios are against {reference}. An empty median, or limit of one, is not reached."
-    )
+    caption = f"Hazard ratios are against {reference}. An empty median"
+    caption += " is not reached, nor is a limit shown as dots."
     return Listing("Groups", _GROUPS.format(run=run.run_id), caption)
 
 

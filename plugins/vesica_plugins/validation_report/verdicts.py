@@ -34,6 +34,14 @@ group by signature
 order by signature"""
 # Beyond this many verdicts, those with no answer would bury the others.
 _MOST_IN_ONE_TABLE = 12
+_OVERVIEW = f"""select concat_ws(', ', endpoint || ' in ' || setting, nullif(variant, ''),
+        case when is_simulated then 'simulated' end) as label,
+    hazard_ratio, ci_low, ci_high, case when cohorts > 1 then 'pooled' else 'cohort' end as kind,
+    events || '/' || n || ', ' || cohorts
+        || case when cohorts > 1 then ' cohorts' else ' cohort' end as note
+from verdicts
+where signature = {{signature}} and hazard_ratio is not null
+order by {_ORDER}"""
 _FOREST = """select 1 as part,
     cohort || case when is_pooled then '' else ' (' || role || ')' end as label,
     hazard_ratio, ci_low, ci_high, case when is_pooled then 'cohort' else 'aside' end as kind,
@@ -79,6 +87,9 @@ def verdict_section(query: Query) -> Section:
         caption += (
             " A partial score lacks some genes, and its verdict is not the whole signature's."
         )
+    used = {*verdicts["endpoint"], *verdicts["setting"]} - {"metastatic", "unknown"}
+    names = (ENDPOINT_NAMES | SETTING_NAMES).items()
+    caption += f" {'; '.join(f'{short}: {name}' for short, name in names if short in used)}."
     are_many = verdicts.height > _MOST_IN_ONE_TABLE
     summary = _SUMMARY.format(shown=_IS_ANSWERED if are_many else "true", order=_ORDER)
     blocks = [Listing("The three answers", summary, caption, link="section", bold=_ANSWERS)]
@@ -89,8 +100,19 @@ def verdict_section(query: Query) -> Section:
 
 
 def verdicts_of(signature: str, query: Query) -> Iterator[Block]:
-    for row in _verdicts(query).filter(signature=signature).iter_rows(named=True):
-        yield from _verdict(row, query)
+    verdicts = _verdicts(query).filter(signature=signature)
+    effects = verdicts.drop_nulls("hazard_ratio")["effect"]
+    has_overview = len(effects) > 1 and effects.n_unique() == 1
+    if has_overview:
+        yield Chart(
+            f"{signature}: every verdict",
+            _OVERVIEW.format(signature=literal(signature)),
+            partial(forest, x_label=f"Hazard ratio {effects[0]}"),
+            "With 95% intervals, and events/patients. Verdicts may rest on the same patients.",
+            forest_inches(len(effects)),
+        )
+    for row in verdicts.iter_rows(named=True):
+        yield from _verdict(row, query, has_overview)
     yield Listing(
         "Cohorts that do not count, and why", _LEFT_OUT.format(signature=literal(signature))
     )
@@ -109,15 +131,15 @@ def _outdated(query: Query) -> Iterator[Block]:
         )
 
 
-def _verdict(row: dict[str, Any], query: Query) -> Iterator[Block]:
+def _verdict(row: dict[str, Any], query: Query, has_overview: bool) -> Iterator[Block]:
     labels = ["simulated" * row["is_simulated"], row["variant"]]
     title = f"{ENDPOINT_NAMES[row['endpoint']].capitalize()} in {SETTING_NAMES[row['setting']]}"
     title += "".join(f" ({label})" for label in labels if label)
     yield Text(row["reason"], title)
     keys = ("run_id", "setting", "variant", "is_simulated")
     sql = _FOREST.format(verdict=" and ".join(f"{key} = {literal(row[key])}" for key in keys))
-    # One cohort that does not count, such as the training one, has its figures below.
-    if (rows := query(sql)).height > 1 or row["cohorts"]:
+    # A lone cohort is in the overview or, where it does not count, in its own section.
+    if (rows := query(sql)).height > 1 or (row["cohorts"] and not has_overview):
         yield Chart(
             f"{row['signature']}: {title[0].lower()}{title[1:]}",
             sql,

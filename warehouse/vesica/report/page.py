@@ -1,7 +1,7 @@
 """Lays sections out as one self-contained HTML page."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,13 +9,12 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
-import polars as pl
 from markupsafe import Markup
 
 from vesica.blocks import Block, Chart, Listing, Query, Section, Text
+from vesica.report import cells
 from vesica.report.drawing import Drawing, draw_all
 
-_MOST_ROWS = 300
 # All that an address, or an attribute in single quotes, cannot hold. Base64 is a third longer.
 _ESCAPES = str.maketrans({character: quote(character) for character in "%#&'\n\r\t"})
 
@@ -89,7 +88,7 @@ class Page:
             return None
         item = {"block": block, "sql": "\n\n".join(f"{sql.strip()};" for sql in queries)}
         if isinstance(block, Listing):
-            return {"kind": "table", **item, **_table(frames[0], block)}
+            return {"kind": "table", **item, **cells.table(frames[0], block)}
         return self._figure({"kind": "figure", **item}, block, frames, context)
 
     def _figure(
@@ -101,36 +100,3 @@ class Page:
         save_as = self.figure_folder / name if self.figure_folder else None
         self._drawings.append((item, Drawing(chart, frames, save_as)))
         return item
-
-
-def _table(rows: pl.DataFrame, listing: Listing) -> dict[str, Any]:
-    shown = _in_words(rows, listing.words).head(_MOST_ROWS)
-    links = shown.drop_in_place(listing.link) if listing.link in shown else [None] * shown.height
-    filled = [column for column in shown if column.null_count() < len(column)]
-    return {
-        "columns": [(column.name, column.dtype.is_numeric()) for column in filled],
-        "rows": list(zip(*map(_cells, filled), strict=True)),
-        "links": [link and quote(link) for link in links],
-        "total": rows.height,
-    }
-
-
-def _cells(column: pl.Series) -> list[str]:
-    return [_cell(value) for value in column.to_list()]
-
-
-def _in_words(rows: pl.DataFrame, words: Mapping[str, str]) -> pl.DataFrame:
-    if not words:
-        return rows
-    order = pl.first().replace_strict(list(words), list(range(len(words))), default=len(words))
-    return rows.sort(order, maintain_order=True).with_columns(pl.first().replace(dict(words)))
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 99.95 or value.is_integer() else f"{value:#.3g}"
-    return str(value)
