@@ -17,6 +17,8 @@ from benchmarks.sweep.simulate import Simulator
 from vesica.api.demo import load_demo
 from vesica.api.warehouse import Warehouse
 from vesica.cli.demo import SIGNATURES
+from vesica.db import migrate
+from vesica.db.connection import open_connection
 from vesica.db.server import EmbeddedServer
 from vesica.library import Library
 from vesica.store.reference import read_resource, write_catalogue, write_resource
@@ -77,8 +79,12 @@ class Size:
         home = OUTPUT / self.name
         if not (home / "ready").exists():
             _build(home, self.fill)
-        with embedded_at(home), scratch_copy():
-            yield
+        with embedded_at(home):
+            # Opening it would do this too, but after a backup that takes minutes.
+            with open_connection() as db:
+                migrate.upgrade(db)
+            with scratch_copy():
+                yield
 
 
 SIZES = {
