@@ -27,6 +27,7 @@ sources:
       - name: runs
       - name: run_inputs
       - name: models
+      - name: published_models
 
   - name: results
     description: The current rows of the tables that analyses declare. These are the main ones; each has its comments in the database.

@@ -394,3 +394,9 @@ table(
     now("saved_at", "When it was first stored."),
     sa.Index("models_current_ix", "name", unique=True, postgresql_where="is_current"),
 )
+table(
+    "published_models",
+    "One row per signature that a plugin brings as a file: a copy, for SQL. The file is what runs.",
+    key("name", "The file's name."),
+    required("document", "Its content.", JSON),
+)

@@ -32,6 +32,10 @@ def model(name: str) -> str:
     return f"model:{name}"
 
 
+def models_among(keys: Iterable[str]) -> list[str]:
+    return [key.removeprefix(model("")) for key in keys if key.startswith(model(""))]
+
+
 def checksum_of(db: Connection, key: str) -> str:
     return scalar(db, "select checksum from core.artifacts where key = %s", [key]) or GONE
 

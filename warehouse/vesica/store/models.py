@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from vesica import registry
 from vesica.db.connection import Connection
 from vesica.errors import VesicaError
 from vesica.models import FrozenModel
+from vesica.progress import say
 from vesica.store import artifacts
 
 
@@ -46,3 +48,26 @@ def write_model(db: Connection, model: FrozenModel, run_id: int | None = None) -
         [model.name, checksum, json.dumps(model.document, allow_nan=False), packed, run_id],
     )
     artifacts.update(db, {artifacts.model(model.name): checksum})
+
+
+def publish(db: Connection, names: Iterable[str]) -> None:
+    """Copy the files of those that are published to where SQL can score with them."""
+    files = registry.signatures()
+    for name in files.keys() & set(names):
+        try:
+            document = json.dumps(json.loads(files[name].read_bytes()), allow_nan=False)
+        except (OSError, ValueError) as error:
+            say(f"The published signature {name} is left out of SQL ({error}): mend its file.")
+            continue
+        db.execute(
+            """insert into core.published_models values (%s, %s)
+            on conflict (name) do update set document = excluded.document
+            where published_models.document::text <> excluded.document::text""",
+            [name, document],
+        )
+
+
+def publish_all(db: Connection) -> None:
+    with db.transaction():
+        db.execute("delete from core.published_models")
+        publish(db, registry.signatures())

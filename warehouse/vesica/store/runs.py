@@ -15,7 +15,7 @@ from vesica.errors import VesicaError
 from vesica.models import FrozenModel
 from vesica.store import artifacts, checksums, reuse
 from vesica.store.artifacts import Input
-from vesica.store.models import write_model
+from vesica.store.models import publish, write_model
 from vesica.tables import SAMPLE_GROUPS, SAMPLE_SCORES, Table
 
 
@@ -81,6 +81,8 @@ def record_success(
             cursor.executemany("insert into core.run_inputs values (%s, %s, %s, %s)", read)
         for model in output.models:
             write_model(db, model, run_id)
+        # So that SQL never scores with another version of a file than a stored run did.
+        publish(db, artifacts.models_among(inputs))
         gone = dict.fromkeys(superseded, artifacts.GONE)
         artifacts.update(db, {**gone, **request.code, own_key: checksum})
         if not scalar(db, "select is_current from core.runs where run_id = %s", [run_id]):

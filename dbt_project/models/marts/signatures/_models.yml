@@ -16,7 +16,7 @@ models:
       - {name: sd, description: "The gene's standard deviation in the training patients, for training-z."}
 
   - name: published_weights
-    description: One row per term of each signature that comes with vesica.
+    description: One row per term of each signature that comes with vesica or with a plugin.
     data_tests:
       - one_row_per: {arguments: {columns: [signature, position]}}
     columns: *weights

@@ -6,17 +6,5 @@ where not exists (
 
 union all
 
-select
-    models.name,
-    models.document ->> 'kind',
-    coalesce(models.document ->> 'transform', 'none'),
-    models.document ->> 'unit',
-    (terms.number - 1)::integer,
-    terms.term ->> 'gene',
-    terms.term ->> 'other',
-    (terms.term ->> 'weight')::double precision,
-    (terms.term ->> 'mean')::double precision,
-    (terms.term ->> 'sd')::double precision
-from {{ source('core', 'models') }} as models
-cross join lateral json_array_elements(models.document -> 'terms') with ordinality as terms (term, number)
-where models.is_current and models.document ->> 'kind' in ('linear', 'pairs')
+{{ terms_of(source('core', 'models')) }}
+    and models.is_current
