@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vesica_plugins.methods.nu_svr import Floats, nu_svr
+from vesica.workers import spread
+from vesica_plugins.methods.nu_svr import BATCH, Floats, nu_svr
 
 NUS = (0.25, 0.5, 0.75)
+MIXTURES_PER_TASK = 2 * BATCH
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,15 @@ class Deconvolution:
 
 def cibersort(signature: Floats, mixtures: Floats) -> Deconvolution:
     """`signature` is genes × cell types, and `mixtures` the same genes × samples."""
+    starts = range(0, mixtures.shape[1], MIXTURES_PER_TASK)
+    tasks = [(signature, mixtures[:, at : at + MIXTURES_PER_TASK]) for at in starts]
+    parts = spread(_fit, tasks, "Fitting mixtures")
+    return Deconvolution(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
+
+
+def _fit(signature: Floats, mixtures: Floats) -> tuple[Floats, Floats, Floats]:
+    # A slice that is sent to a worker arrives contiguous, and sums depend on the layout.
+    signature, mixtures = np.ascontiguousarray(signature), np.ascontiguousarray(mixtures)
     design = (signature - signature.mean()) / signature.std(ddof=1)
     varies = np.ptp(mixtures, axis=0) > 0
     responses = np.where(varies, _standardized(mixtures), 0.0)
@@ -30,7 +41,7 @@ def cibersort(signature: Floats, mixtures: Floats) -> Deconvolution:
     best, samples = np.nan_to_num(errors, nan=np.inf).argmin(axis=0), np.arange(len(varies))
     chosen = fractions[best, :, samples].T
     correlation = (_standardized(design @ chosen) * responses).sum(axis=0) / (len(design) - 1)
-    return Deconvolution(chosen, correlation, errors[best, samples])
+    return chosen, correlation, errors[best, samples]
 
 
 def permutation_p(

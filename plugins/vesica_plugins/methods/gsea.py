@@ -1,16 +1,16 @@
 """Gene set enrichment analysis (Subramanian 2005), with genes ranked by their t statistic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vesica.workers import Task, spread
 from vesica_plugins.methods.gene_set_index import Indices, ranking_keys
 from vesica_plugins.methods.row_tests import centred
 from vesica_plugins.methods.running_sum import RunningSums
-from vesica_plugins.methods.survival.arrays import in_threads
 
 Floats = NDArray[np.float64]
 
@@ -65,22 +65,39 @@ def gsea(
     df = len(direction) - 2 - (0 if covariates is None else np.shape(covariates)[1])
     walks = RunningSums(sets, len(rows))
     (order,), (statistics,) = _rankings(rows, direction[None], df)
-    null = np.empty((permutations, len(sets)))
-
-    def fill(block: slice) -> None:
-        rng, draws = np.random.default_rng([seed, block.start]), range(block.start, block.stop)
-        if permute == "samples":
-            shuffled = np.array([rng.permutation(direction) for _ in draws])
-            null[block] = [
-                _peaks(walks, *one) for one in zip(*_rankings(rows, shuffled, df), strict=True)
-            ]
-        else:
-            null[block] = [_peaks(walks, rng.permutation(order), statistics) for _ in draws]
-
-    in_threads(fill, permutations, PERMUTATIONS_PER_BLOCK)
+    draw: Callable[..., Floats]
+    data: Task
+    if permute == "samples":
+        draw, data = _permuted_samples, (walks, rows, direction, df)
+    else:
+        draw, data = _permuted_genes, (walks, order, statistics)
+    tasks = [
+        (np.random.default_rng([seed, at]), min(PERMUTATIONS_PER_BLOCK, permutations - at), *data)
+        for at in range(0, permutations, PERMUTATIONS_PER_BLOCK)
+    ]
+    null = np.concatenate(spread(draw, tasks, f"Permuting the {permute}"))
     es = _peaks(walks, order, statistics)
     nes, p_value, fdr = _significance(es, null)
     return Enrichment(es, nes, p_value, fdr, order, statistics)
+
+
+def _permuted_samples(
+    rng: np.random.Generator,
+    count: int,
+    walks: RunningSums,
+    rows: NDArray[np.float32],
+    direction: NDArray[np.float32],
+    df: int,
+) -> Floats:
+    shuffled = np.array([rng.permutation(direction) for _ in range(count)])
+    rankings = zip(*_rankings(rows, shuffled, df), strict=True)
+    return np.array([_peaks(walks, *ranking) for ranking in rankings])
+
+
+def _permuted_genes(
+    rng: np.random.Generator, count: int, walks: RunningSums, order: Indices, statistics: Floats
+) -> Floats:
+    return np.array([_peaks(walks, rng.permutation(order), statistics) for _ in range(count)])
 
 
 def _unit_residuals(values: ArrayLike, covariates: ArrayLike | None) -> NDArray[np.float32]:

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vesica.workers import spread
+
 from .arrays import Floats, Ints
 from .cox import fit_many
 from .risk_sets import RiskSets
@@ -12,6 +14,8 @@ Features = NDArray[np.float32]  # features by patients
 
 MOST_JOINT_TERMS, FEWEST_EVENTS_PER_TERM = 50, 3
 _VALUES_AT_ONCE = 4_000_000
+# Up to this many are one task, which stays here: they take less time to fit than to send.
+_SIGNATURES_PER_TASK = 1000
 
 
 def draw_terms(features: int, terms: int, signatures: int, random: np.random.Generator) -> Ints:
@@ -27,6 +31,12 @@ def fitted_weights(features: Features, chosen: Ints, sets: RiskSets) -> Floats:
     if not is_fitted_jointly(chosen.shape[1], len(sets.position)):
         outcome = sets.time, sets.event, sets.opens_stratum.cumsum()
         return np.nan_to_num(cox_screen(features[:, sets.order], *outcome).log_hr)[chosen]
+    starts = range(0, len(chosen), _SIGNATURES_PER_TASK)
+    tasks = [(features, chosen[i : i + _SIGNATURES_PER_TASK], sets) for i in starts]
+    return np.concatenate(spread(_joint_weights, tasks, "Fitting random signatures"))
+
+
+def _joint_weights(features: Features, chosen: Ints, sets: RiskSets) -> Floats:
     batch = max(2, _VALUES_AT_ONCE // (chosen.shape[1] * features.shape[1]))
     starts = range(0, len(chosen), batch)
     return np.concatenate([fit_many(features[chosen[i : i + batch]], sets) for i in starts])
