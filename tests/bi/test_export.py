@@ -61,6 +61,7 @@ def test_a_refusal_leaves_the_file_and_the_database_as_they_were(
         "gives 3": ["select generate_series(1, 3)", "--output", "old.xlsx", "--replace"],
         "of 40,000": ["select repeat('a', 40000)", "--output", "old.xlsx", "--replace"],
         "no Parquet type": ["select array[[1], [2]]", "--output", "new.parquet"],
+        "needs psql": ["copy (select 1) to stdout"],
         "add --write": ["create table mine ()", "--output", "new.parquet"],
         "one statement": ["select 1; select 2", "--output", "new.parquet"],
         "no table": ["create table mine ()", "--output", "new.csv", "--write"],
@@ -77,6 +78,11 @@ def test_with_write_several_statements_are_one_transaction_and_vacuum_works(ware
     made = cli("sql", "--write", "--csv", "create table mine as select 7 as x; table mine")
     assert made.stdout.split() == ["x", "7"]
     assert cli("sql", "--write", "vacuum mine").exit_code == 0
+
+
+def test_a_query_file_may_come_from_a_windows_editor(cli):
+    saved = "select 'Ü' as x;\r\n".encode("utf-8-sig")
+    assert cli("sql", "--csv", "-", input=saved).stdout.split() == ["x", "Ü"]
 
 
 @pytest.mark.usefixtures("warehouse")

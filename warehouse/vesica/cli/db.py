@@ -1,8 +1,7 @@
 """`vesica db`"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,11 +13,6 @@ if TYPE_CHECKING:
     from vesica.db.server import EmbeddedServer
 
 app = typer.Typer(help="The database: its address, users and backups.", no_args_is_help=True)
-
-
-class Role(StrEnum):
-    analyst = "analyst"
-    writer = "writer"
 
 
 def _embedded() -> "EmbeddedServer":
@@ -101,8 +95,9 @@ def restore(
 def add_user(
     name: str,
     role: Annotated[
-        Role, typer.Option(help="An analyst reads; a writer also loads and runs.")
-    ] = Role.analyst,
+        Literal["analyst", "writer"],
+        typer.Option(help="An analyst reads; a writer also loads and runs."),
+    ] = "analyst",
 ) -> None:
     """Give someone a login and a schema of their own.
 
@@ -112,7 +107,7 @@ def add_user(
     from vesica.db.setup import open_warehouse
 
     with open_warehouse() as db:
-        print(roles.add_user(db, name, role.value))
+        print(roles.add_user(db, name, role))
 
 
 @app.command()

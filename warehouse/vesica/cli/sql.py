@@ -1,5 +1,6 @@
 """`vesica sql`"""
 
+import re
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -32,7 +33,9 @@ def sql(
 
     if output and csv:
         raise VesicaError("--csv prints the rows and --output writes them to a file: give one.")
-    statement = sys.stdin.read() if query == "-" else query
+    statement = sys.stdin.read().removeprefix("\ufeff") if query == "-" else query
+    if re.match(r"(?is)\s*\\?copy\b.*\b(to\s+stdout|from\s+stdin)\b", statement):
+        raise VesicaError("This COPY needs psql: to export, give the query with --csv or --output.")
     with open_warehouse() as db:
         db.read_only = not write
         try:

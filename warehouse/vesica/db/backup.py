@@ -31,7 +31,7 @@ def back_up(db: Connection, path: Path) -> None:
     arguments = ["--format=custom", "--compress=1", f"--exclude-schema={roles.PRIVATE}"]
     strangers = db.execute(_OF_STRANGERS).fetchall()
     for kind, name, owner in strangers:
-        say(f"The {kind} {name} is not backed up: it belongs to {owner}, who is no user of vesica.")
+        say(f"The {kind} {name} is not backed up: it belongs to another role, {owner}.")
         arguments.append(f"--exclude-{kind}={name}")
     extensions = db.execute(_EXTENSIONS, [[name for _, name, _ in strangers]])
     arguments += [f"--extension={name}" for (name,) in extensions]
