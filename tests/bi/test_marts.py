@@ -1,10 +1,13 @@
 """What a BI tool sees."""
 
 import json
+import re
 
 import pytest
+import yaml
 
 from tests.warehouse.datasets import dataset, load
+from vesica.db import dbt
 
 
 def test_every_table_and_column_of_core_is_described(warehouse):
@@ -53,9 +56,18 @@ def test_run_details_hold_a_runs_provenance_in_plain_columns(warehouse):
     assert set(options.rows()) == {("0.5", 0.5), ('["x"]', None), (None, None)}
 
 
+def test_the_dashboards_exposure_names_what_it_reads():
+    exposures = yaml.safe_load((dbt.PROJECT / "models" / "_exposures.yml").read_text())
+    [superset] = [found for found in exposures["exposures"] if found["name"] == "superset"]
+    dashboard = (dbt.PROJECT.parent / "dashboard" / "dashboard.yml").read_text()
+    read = set(re.findall(r"(?:from|join) (?:marts|results)\.(\w+)", dashboard))
+    assert {node.split("'")[-2] for node in superset["depends_on"]} == read
+
+
 @pytest.mark.slow
 def test_dbts_docs_are_one_file_with_the_exposures_and_no_password(warehouse, cli, tmp_path):
     assert cli("build", "--docs", tmp_path / "lineage.html").exit_code == 0
     page = (tmp_path / "lineage.html").read_text(encoding="utf-8")
     assert "exposure.vesica.superset" in page and "model.vesica.patient_scores" in page
+    assert "# The vesica warehouse" in page
     assert warehouse.db.info.password not in page

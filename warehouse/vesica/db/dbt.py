@@ -26,7 +26,7 @@ cli()"""
 
 
 def files() -> list[Path]:
-    return sorted(path for path in PROJECT.rglob("*") if path.suffix in (".sql", ".yml", ".md"))
+    return sorted(path for path in PROJECT.rglob("*") if path.suffix in (".sql", ".yml"))
 
 
 def views() -> list[str]:
