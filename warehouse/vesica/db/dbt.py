@@ -19,7 +19,8 @@ PROJECT = next(
 )
 
 # It ends when its input does. If it outlived a killed command, it would race the next one's build.
-_DBT = """import os, threading
+_DBT = """import atexit, gc, os, threading
+gc.disable(); atexit.register(gc.freeze)  # collecting takes a third of its time, for 40 MB
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
 from dbt.cli.main import cli
 cli()"""
@@ -37,7 +38,7 @@ def views() -> list[str]:
 
 def build(db: Connection, with_tests: bool) -> str:
     with tempfile.TemporaryDirectory(prefix="vesica-dbt-") as scratch:
-        return invoke(db, ["build" if with_tests else "run"], Path(scratch))
+        return invoke(db, ["build" if with_tests else "run", "--no-write-json"], Path(scratch))
 
 
 def invoke(db: Connection, arguments: list[str], target: Path) -> str:

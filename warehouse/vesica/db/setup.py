@@ -59,6 +59,7 @@ def build(db: Connection, with_tests: bool) -> str:
     from vesica import registry
     from vesica.db import backup, migrate
     from vesica.db.result_tables import create_tables
+    from vesica.store.models import publish_all
 
     roles.check_owner(db, "bring it up to date with this version of vesica, by `vesica build`")
     say("Building the warehouse's tables and views")
@@ -69,6 +70,7 @@ def build(db: Connection, with_tests: bool) -> str:
         migrate.upgrade(db)
     open_to_users(db)
     create_tables(db, registry.result_tables(), on_refusal=say)
+    publish_all(db)
     # dbt commits view by view. Half-built marts must not pass for those of any version.
     db.execute(
         "delete from core.artifacts where key = %s and checksum <> %s", [_MARTS_KEY, _fingerprint()]
