@@ -17,8 +17,11 @@ from vesica.blocks import Chart, Section, Text
 from vesica.db.result_tables import create_tables
 from vesica.errors import VesicaError
 from vesica.hookspecs import hookimpl
-from vesica.report.selection import Selection
+from vesica.report import page as page_module
+from vesica.report.drawing import Picture, draw
+from vesica.report.selection import Selection, narrow
 from vesica.tables import Table, number
+from vesica_plugins.validation_report import verdicts
 from vesica_plugins.validation_report.verdicts import verdict_section
 
 HOSTILE = "<img src=x> $a^$ 'b'"
@@ -27,6 +30,7 @@ const page = this.contentDocument;
 document.querySelector('pre').textContent = JSON.stringify({{
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     drawn: [...page.images].filter(image => image.naturalWidth > 0).length,
+    shrunk: [...page.images].filter(i => i.width < 0.55 * i.getAttribute('width')).length,
     first: page.querySelector('h2').textContent,
     requests: this.contentWindow.performance.getEntriesByType('resource').length}})
 "></iframe><pre></pre>"""
@@ -71,6 +75,39 @@ def test_it_has_every_part_in_order_and_each_query_runs(written):
     assert len(saved) == report.figures and all(f.read_bytes()[:4] == b"%PDF" for f in saved)
 
 
+def test_the_overview_leads_to_the_signature_and_that_to_each_cohort(written):
+    page = written[1]
+    links = set(re.findall(r'<a href="#([^"]+)"', page))
+    assert links <= set(re.findall(r'<(?:section|nav) id="([^"]+)"', page))
+    assert re.search(r'<td[^>]*><a href="#signature-pyroptosis-6">pyroptosis-6, os in mibc', page)
+    assert re.search(r'<td[^>]*><a href="#run-\d+">demo-geo-a, os, simulated', page)
+
+
+def test_many_signatures_get_a_leaderboard_and_their_open_verdicts_a_row_each(
+    warehouse, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(verdicts, "_MOST_IN_ONE_TABLE", 1)
+    monkeypatch.setattr(
+        page_module, "draw_all", lambda all: [draw(all[0])] + [Picture()] * (len(all) - 1)
+    )
+    load(warehouse, dataset())
+    gene = warehouse.query("select min(symbol) from expression").item()
+    for score in ("age", gene):
+        validate(warehouse, score, endpoints=["os"])
+    report = write_report(warehouse, tmp_path / "report.html")
+    page = report.path.read_text()
+    assert report.problems == []
+    assert re.findall("<h2>(.*)</h2>", page)[:4] == [
+        "Verdict",
+        "Leaderboard",
+        *sorted(["age", gene]),
+    ]
+    overview = page[page.index("No answer yet") : page.index("<h2>Leaderboard")]
+    assert overview.count("<td>withheld</td>") == 2
+    for (c_index,) in warehouse.query("select c_index from leaderboard").rows():
+        assert f">({c_index:.2f})</text>" in page
+
+
 @pytest.mark.parametrize("width", [360, 1200])
 def test_a_browser_draws_it_without_the_network_or_sideways_scrolling(written, tmp_path, width):
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
@@ -84,7 +121,13 @@ def test_a_browser_draws_it_without_the_network_or_sideways_scrolling(written, t
     command = [chromium, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
     done = subprocess.run([*command, probe.as_uri()], capture_output=True, text=True, timeout=120)
     seen = json.loads(re.search(r"<pre>(\{.*?)</pre>", done.stdout)[1])
-    assert seen == {"overflow": 0, "drawn": report.figures, "first": "Verdict", "requests": 0}
+    assert seen == {
+        "overflow": 0,
+        "drawn": report.figures,
+        "shrunk": 0,
+        "first": "Verdict",
+        "requests": 0,
+    }
 
 
 def test_a_plugin_adds_a_section_whose_text_stays_text_and_whose_faults_are_named(
@@ -140,3 +183,18 @@ def test_a_run_that_is_older_than_a_column_is_named_and_not_drawn(warehouse, tmp
     report = write_report(warehouse, tmp_path / "report.html")
     assert report.figures == 0
     assert "is older than gene_survival.z" in report.problems[0]
+
+
+def test_a_study_is_chosen_by_its_name_and_else_by_its_recipe(warehouse):
+    def chosen(study):
+        with warehouse.db.transaction(force_rollback=True):
+            narrow(warehouse.db, Selection(studies=[study]))
+            return sorted(warehouse.query("select name from runs")["name"])
+
+    load(warehouse, dataset())
+    for name in ("ferroptosis", "pyroptosis"):
+        warehouse.run("split", "lab", score="age", name=name)
+    warehouse.db.execute("update core.runs set analysis = 'study:pyroptosis'")
+    assert (chosen("ferroptosis"), chosen("pyroptosis")) == (["ferroptosis"], ["pyroptosis"])
+    warehouse.db.execute("update core.runs set name = 'anoikis' where name = 'pyroptosis'")
+    assert chosen("pyroptosis") == ["anoikis", "ferroptosis"]

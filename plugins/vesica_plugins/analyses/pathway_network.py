@@ -18,7 +18,7 @@ from vesica.errors import NotApplicableError
 from vesica.tables import Table, integer, number, text
 from vesica_plugins.analyses.over_representation import OVER_REPRESENTATION, over_representation
 from vesica_plugins.explain.options import CallOptions, Names
-from vesica_plugins.figures.panels import short_names
+from vesica_plugins.figures.lettering import short_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

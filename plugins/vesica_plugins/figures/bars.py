@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from vesica_plugins.figures.panels import class_ticks, each_panel, short_names
+from vesica_plugins.figures.lettering import cut, short_names, widest
+from vesica_plugins.figures.panels import each_panel
 from vesica_plugins.figures.style import BLUE, GREY, VERMILION, group_colours
 
 if TYPE_CHECKING:
@@ -15,25 +16,38 @@ if TYPE_CHECKING:
 
 SHARE_COLUMNS = 4
 MOST_OVERLAPS = 15
+_LONGEST_PART = 14
 
 
 def draw_shares(figure: Figure, rows: pl.DataFrame) -> None:
     """Columns: panel, note, bar, bar_order, part, part_order, n. Each bar is its parts' shares."""
-    for axes, panel in each_panel(figure, rows, SHARE_COLUMNS, title_width=32):
-        bars = panel.group_by("bar_order", "bar").agg(pl.col("n").sum()).sort("bar_order")
+    legend = 0.4 + widest((cut(part, _LONGEST_PART) for part in rows["part"].unique()), 7)
+    for axes, panel in each_panel(figure, rows, SHARE_COLUMNS, 28, _bars, legend):
+        bars = _bars(panel)
         totals, bottom = bars["n"].to_numpy(), np.zeros(bars.height)
         parts = panel.sort("part_order", "bar_order")
         for label, colour in group_colours(parts["part"]).items():
             part = parts.filter(part=label)
             shares = 100 * part["n"].to_numpy() / np.maximum(totals, 1)
-            axes.bar(range(bars.height), shares, 0.7, bottom, color=colour, label=label)
+            axes.bar(
+                range(bars.height),
+                shares,
+                0.7,
+                bottom,
+                color=colour,
+                label=cut(label, _LONGEST_PART),
+            )
             bottom = bottom + shares
-        class_ticks(axes, bars["bar"].to_list(), totals.tolist())
         axes.set_ylim(0, 100)
         axes.yaxis.set_major_formatter("{x:.0f}%")
         axes.legend(
             loc="upper left", bbox_to_anchor=(1, 1), fontsize=7, handlelength=0.8, reverse=True
         )
+
+
+def _bars(panel: pl.DataFrame) -> pl.DataFrame:
+    totals = panel.group_by("bar_order", "bar").agg(pl.col("n").sum())
+    return totals.sort("bar_order").select("bar", "n")
 
 
 def draw_correlations(figure: Figure, rows: pl.DataFrame) -> None:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
-from vesica_plugins.figures.panels import class_ticks, each_panel, grid_inches
+from vesica_plugins.figures.panels import each_panel, grid_inches
 from vesica_plugins.figures.style import group_colours
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 COLUMNS = 6
-_STATISTICS = {"low": "whislo", "q1": "q1", "median": "med", "q3": "q3", "high": "whishi"}
+_STATISTICS = ("low", "q1", "median", "q3", "high")
 
 
 def inches_for(n_panels: int) -> tuple[float, float]:
@@ -22,18 +23,12 @@ def inches_for(n_panels: int) -> tuple[float, float]:
 
 def draw_boxes(figure: Figure, rows: pl.DataFrame) -> None:
     """Columns: panel, label, n, low, q1, median, q3, high, and optionally note."""
-    for axes, panel in each_panel(figure, rows, COLUMNS):
-        drawn = axes.bxp(
-            panel.select(list(_STATISTICS)).rename(_STATISTICS).to_dicts(),
-            positions=range(panel.height),
-            widths=0.6,
-            showfliers=False,
-            showcaps=False,
-            patch_artist=True,
-            medianprops={"color": "black"},
-            whiskerprops={"color": "0.35"},
-        )
-        colours = group_colours(panel["label"]).values()
-        for box, colour in zip(drawn["boxes"], colours, strict=True):
-            box.set(facecolor=(colour, 0.6), edgecolor=colour)
-        class_ticks(axes, panel["label"].to_list(), panel["n"].to_list())
+    for axes, panel in each_panel(figure, rows, COLUMNS, classes=lambda p: p.select("label", "n")):
+        low, q1, median, q3, high = panel.select(_STATISTICS).cast(pl.Float64).to_numpy().T
+        x, colours = np.arange(panel.height), list(group_colours(panel["label"]).values())
+        axes.vlines([*x, *x], [*low, *q3], [*q1, *high], color="0.35", linewidth=1)
+        faces = [(colour, 0.6) for colour in colours]
+        axes.use_sticky_edges = False
+        axes.bar(x, q3 - q1, 0.6, q1, color=faces, edgecolor=colours)
+        axes.hlines(median, x - 0.3, x + 0.3, color="black", linewidth=1)
+        axes.set_xlim(-0.5, panel.height - 0.5)

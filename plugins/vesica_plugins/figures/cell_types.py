@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from vesica.report.style import PALETTE
 from vesica_plugins.figures.heatmap import draw_heatmap
 
 if TYPE_CHECKING:
@@ -27,15 +28,13 @@ def _wide(rows: pl.DataFrame) -> pl.DataFrame:
 
 def draw_fractions(figure: "Figure", rows: pl.DataFrame) -> None:
     """Stacked bars. Cells of no known type are the space above them."""
-    from matplotlib import colormaps
-
     wide = _wide(rows).drop_nulls()
     cells = [name for name in wide.columns if not name.endswith(":other")]
     cells.sort(key=lambda name: -wide[name].sum())
     fractions = wide.select(cells).to_numpy().T
     order = np.lexsort([-fractions[0], -fractions.sum(axis=0).round(6)])
     tops = np.vstack([np.zeros(len(order)), fractions[:, order].cumsum(axis=0)])
-    colours = np.vstack([colormaps["tab20"](np.r_[0:20:2, 1:20:2]), colormaps["Dark2"](range(8))])
+    colours = [(colour, alpha) for alpha in (1.0, 0.5, 0.25) for colour in PALETTE]
     axes = figure.subplots()
     for row, name in enumerate(cells):
         colour, label = colours[row % len(colours)], cell_label(name)

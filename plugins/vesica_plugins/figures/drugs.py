@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from vesica_plugins.figures.panels import short_names
+from vesica_plugins.figures.lettering import short_names
 from vesica_plugins.figures.scatter import draw_pairs
 from vesica_plugins.figures.style import BLUE, LIGHT_GREY
 

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from vesica_plugins.figures.margins import axes_within, widest, write_beside
-from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.lettering import cut, widest
+from vesica_plugins.figures.margins import axes_within, write_beside
 from vesica_plugins.figures.style import BLUE, DARK_GREY, GREY, VERMILION
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_LINE = 26  # letters of a label
 _WIDEST = (1 / 32, 32)
 # By the ratio that the axis spans.
 _TICKS = {
@@ -24,7 +25,7 @@ _TICKS = {
 
 
 def forest_inches(rows: int) -> tuple[float, float]:
-    return 5.4, 0.68 + 0.3 * rows
+    return 5.2, 0.68 + 0.32 * rows
 
 
 def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") -> None:
@@ -35,10 +36,10 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     """
     from matplotlib.ticker import FixedLocator
 
-    labels = [textwrap.fill(cut(str(label), 44), 26) for label in rows["label"]]
+    labels = [_two_lines(str(label)) for label in rows["label"]]
     estimates = [_estimate(row) for row in rows.iter_rows(named=True)]
     notes = [note or "" for note in rows.get_column("note", default=[None] * rows.height)]
-    right = max(widest(estimates, 8), widest(notes, 7))
+    right = max(widest(estimates, 8), widest(notes, 7.5))
     axes = axes_within(figure, widest(labels, 8) + 0.2, right + 0.2, rulers="x")
     limits = rows.select("hazard_ratio", "ci_low", "ci_high").cast(pl.Float64).to_numpy()
     shown = np.clip(limits[np.isfinite(limits)], *_WIDEST)
@@ -53,13 +54,18 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
     places = [y - 0.2 * bool(note) for y, note in enumerate(notes)]
     write_beside(axes, beyond, zip(places, estimates, strict=True), size=8)
     write_beside(
-        axes, beyond, ((y + 0.22, n) for y, n in enumerate(notes)), size=7, color=DARK_GREY
+        axes, beyond, ((y + 0.22, n) for y, n in enumerate(notes)), size=7.5, color=DARK_GREY
     )
     axes.set(xscale="log", xlim=(low, high), ylim=(rows.height - 0.4, -0.6), xlabel=x_label)
     ticks = next(ticks for span, ticks in _TICKS.items() if high / low < span)
     axes.xaxis.set_major_locator(FixedLocator(ticks))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines["left"].set_visible(False)
+
+
+def _two_lines(label: str) -> str:
+    lines = label.split("\n") if "\n" in label else textwrap.wrap(label, _LINE)
+    return "\n".join(cut(line, _LINE) for line in (lines[:1] + [" ".join(lines[1:])]) if line)
 
 
 def _mark(axes: "Axes", y: int, row: dict[str, Any]) -> None:

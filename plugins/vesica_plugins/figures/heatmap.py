@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from vesica_plugins.figures.panels import short_names
+from vesica_plugins.figures.lettering import short_names
 from vesica_plugins.figures.style import DIVERGING, group_colours
 
 if TYPE_CHECKING:

@@ -25,8 +25,10 @@ def axes_within(
     bottom: float = BOTTOM,
     top: float = 0.1,
     rulers: str = "xy",
+    points: float = 9,
+    is_slanted: bool = False,
 ) -> "Axes":
-    """Only the axes named in `rulers` show their ticks and titles."""
+    """Only the axes named in `rulers` show their ticks and titles, at a size of `points`."""
     from vesica_plugins.figures.ruler import Ruler
 
     width, height = inches_of(figure)
@@ -36,15 +38,8 @@ def axes_within(
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         axis.set_visible(False)
         if name in rulers:
-            axes.add_artist(Ruler(axis))
+            axes.add_artist(Ruler(axis, points, is_slanted))
     return axes
-
-
-def widest(texts: Iterable[str], points: float) -> float:
-    """The inches that the longest takes."""
-    from vesica.report.svg import text_width
-
-    return max((text_width(text, points) for text in texts), default=0.0)
 
 
 def write_beside(

@@ -40,7 +40,7 @@ def draw_pairs(figure: Figure, rows: pl.DataFrame) -> None:
         axes.scatter(x, y, 8, BLUE, alpha=0.5, lw=0, rasterized=True)
         ends = np.array([x.min(), x.max()])
         axes.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=VERMILION, linewidth=1.2)
-        axes.set_xlabel(panel["x_title"][0], fontsize=8)
+        axes.set_xlabel(panel["x_title"][0])
 
 
 def draw_binary_roc(figure: Figure, rows: pl.DataFrame) -> None:

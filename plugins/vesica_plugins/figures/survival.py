@@ -1,19 +1,13 @@
 """Curves over time: Kaplan–Meier with numbers at risk, cumulative incidence, and ROC."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from vesica_plugins.durations import time_unit
-from vesica_plugins.figures.margins import (
-    LEFT,
-    axes_within,
-    inches_of,
-    widest,
-    write_beside,
-)
-from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.lettering import cut, widest
+from vesica_plugins.figures.margins import LEFT, axes_within, inches_of, write_beside
 from vesica_plugins.figures.style import GREY, group_colours
 
 if TYPE_CHECKING:
@@ -22,8 +16,8 @@ if TYPE_CHECKING:
 
 _LINES = ("-", "--", "-.", ":")
 _SMALL, _ROW_INCHES, _LONGEST = 7.5, 0.18, 22
-# Points of a curve that are nearer than this part of an axis fall on one dot in print.
-_FINEST = 1 / 2000
+# Points of a curve that are nearer than this part of an axis are within the width of a line.
+_FINEST = 1 / 500
 
 
 def p_label(p_value: float) -> str:
@@ -42,7 +36,10 @@ def kaplan_meier(
     colours = group_colours(curves["label"])
     left = max(LEFT, widest((cut(label, _LONGEST) for label in colours), _SMALL) + 0.2)
     axes = axes_within(
-        figure, left, bottom=0.75 + _ROW_INCHES * len(groups), top=0.25 if title else 0.1
+        figure,
+        left,
+        bottom=0.75 + _row_inches(figure, len(groups)) * len(groups),
+        top=0.25 if title else 0.1,
     )
     longest = curves["days"].to_numpy().max()
     unit, days_per = time_unit(longest)
@@ -61,6 +58,10 @@ def kaplan_meier(
     _numbers_at_risk(axes, groups, colours, days_per)
 
 
+def _row_inches(figure: Any, groups: int) -> float:
+    return min(_ROW_INCHES, 0.45 * inches_of(figure)[1] / groups)
+
+
 def _numbers_at_risk(
     axes: "Axes", groups: list[pl.DataFrame], colours: dict[str, str], days_per: float
 ) -> None:
@@ -69,7 +70,10 @@ def _numbers_at_risk(
     under = {"transform": axes.get_xaxis_transform(), "size": _SMALL, "va": "center_baseline"}
     axes.text(axes.get_xlim()[0], -0.58 * an_inch, "Number at risk", under)
     for number, group in enumerate(groups, 1):
-        label, y = group["label"][0], -(0.58 + _ROW_INCHES * number) * an_inch
+        label, y = (
+            group["label"][0],
+            -(0.58 + _row_inches(axes.figure, len(groups)) * number) * an_inch,
+        )
         style = {"size": _SMALL, "color": colours[label], "ha": "right"}
         write_beside(axes, -0.12, [(y * axes.get_ylim()[1], cut(label, _LONGEST))], **style)
         counts = np.append(group["at_risk"].to_numpy(), 0)

@@ -41,7 +41,8 @@ def kaplan_meier(run: Run, head: Head) -> Chart:
         note="" if p_value is None else f"{test} {survival.p_label(p_value)}",
     )
     curves = run.select(t.KM_CURVES, columns, order_by="position, days")
-    return Chart("Kaplan–Meier curves", curves, draw, caption, (5.0, 4.2))
+    height = 3.8 + 0.2 * run.query(curves)["label"].n_unique()
+    return Chart("Kaplan–Meier curves", curves, draw, caption, (5.0, height))
 
 
 def roc(run: Run, head: Head) -> Chart:

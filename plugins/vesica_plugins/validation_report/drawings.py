@@ -1,21 +1,15 @@
 """The figures that only a validation has."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from vesica_plugins.durations import horizon_label
 from vesica_plugins.figures import survival
-from vesica_plugins.figures.margins import (
-    LEFT,
-    axes_within,
-    inches_of,
-    widest,
-    write_beside,
-)
-from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.lettering import cut, widest
+from vesica_plugins.figures.margins import LEFT, axes_within, inches_of, write_beside
 from vesica_plugins.figures.style import (
     BLUE,
     GREEN,
@@ -86,8 +80,12 @@ def calibration(figure: "Figure", rows: pl.DataFrame) -> None:
             x, y, low, high = (
                 points.select("predicted", "observed", "ci_low", "ci_high").to_numpy().T
             )
-            axes.vlines(x, low, high, color=colour, linewidth=0.7, alpha=0.7)
-            axes.plot(x, y, line + marker, color=colour, label=name, markersize=3.5, linewidth=1)
+            # The signature is what is on trial, so the apparent models stay behind it.
+            look: dict[str, Any] = {"color": colour} | (
+                {"zorder": 3} if model == "signature" else {"alpha": 0.55}
+            )
+            axes.vlines(x, low, high, linewidth=0.6, **look)
+            axes.plot(x, y, line + marker, label=name, markersize=3.5, linewidth=1, **look)
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk")
     figure.axes[0].set_ylabel("Observed risk")
 

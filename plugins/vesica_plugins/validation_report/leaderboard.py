@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from vesica.blocks import Chart, Listing, Query, Section, Text, literal
-from vesica_plugins.figures.margins import axes_within, widest, write_beside
-from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.lettering import cut, widest
+from vesica_plugins.figures.margins import axes_within, write_beside
 from vesica_plugins.figures.style import DARK_GREY, DIVERGING, LIGHT_GREY
 from vesica_plugins.validation_report.words import ENDPOINT_ORDER
 

@@ -6,14 +6,8 @@ import numpy as np
 import polars as pl
 
 from vesica_plugins.durations import time_unit
-from vesica_plugins.figures.margins import (
-    BOTTOM,
-    axes_within,
-    inches_of,
-    widest,
-    write_beside,
-)
-from vesica_plugins.figures.panels import cut
+from vesica_plugins.figures.lettering import cut, widest
+from vesica_plugins.figures.margins import BOTTOM, axes_within, inches_of, write_beside
 from vesica_plugins.figures.style import (
     DIVERGING,
     GREY,

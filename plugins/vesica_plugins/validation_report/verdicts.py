@@ -34,7 +34,7 @@ group by signature
 order by signature"""
 # Beyond this many verdicts, those with no answer would bury the others.
 _MOST_IN_ONE_TABLE = 12
-_OVERVIEW = f"""select concat_ws(', ', endpoint || ' in ' || setting, nullif(variant, ''),
+_OVERVIEW = f"""select concat_ws(chr(10), endpoint || ' in ' || setting, nullif(variant, ''),
         case when is_simulated then 'simulated' end) as label,
     hazard_ratio, ci_low, ci_high, case when cohorts > 1 then 'pooled' else 'cohort' end as kind,
     events || '/' || n || ', ' || cohorts
@@ -90,7 +90,7 @@ def verdict_section(query: Query) -> Section:
     used = {*verdicts["endpoint"], *verdicts["setting"]} - {"metastatic", "unknown"}
     names = (ENDPOINT_NAMES | SETTING_NAMES).items()
     caption += f" {'; '.join(f'{short}: {name}' for short, name in names if short in used)}."
-    are_many = verdicts.height > _MOST_IN_ONE_TABLE
+    are_many = verdicts.height > _MOST_IN_ONE_TABLE and verdicts["signature"].n_unique() > 1
     summary = _SUMMARY.format(shown=_IS_ANSWERED if are_many else "true", order=_ORDER)
     blocks = [Listing("The three answers", summary, caption, link="section", bold=_ANSWERS)]
     if are_many:

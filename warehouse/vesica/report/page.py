@@ -67,7 +67,7 @@ class Page:
     def _parts(self, sections: Sequence[Section], anchor: str, context: str) -> list[Part]:
         parts = []
         for number, section in enumerate(sections, 1):
-            own, within = f"{anchor}-{number}", f"{context} {section.title}"
+            own, within = f"{anchor}-{number}", _within(context, section.title)
             items = [item for block in section.blocks if (item := self._item(block, within))]
             inner = self._parts(section.subsections, own, within)
             if items or inner:
@@ -95,8 +95,12 @@ class Page:
         self, item: dict[str, Any], chart: Chart, frames: list[Any], context: str
     ) -> dict[str, Any]:
         item["number"] = self.figures + 1
-        words = re.sub(r"[^a-z0-9]+", "-", f"{context} {chart.title}".lower()).strip("-")
+        words = re.sub(r"[^a-z0-9]+", "-", _within(context, chart.title).lower()).strip("-")
         name = f"{item['number']:03}-{words[-150:]}.{self.figure_format}"
         save_as = self.figure_folder / name if self.figure_folder else None
         self._drawings.append((item, Drawing(chart, frames, save_as)))
         return item
+
+
+def _within(context: str, title: str) -> str:
+    return title if title.startswith(context) else f"{context} {title}"

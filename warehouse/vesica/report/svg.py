@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
@@ -118,7 +119,9 @@ def _short_path(path: str) -> str:
 def _with_palette(found: re.Match[str]) -> str:
     """A heat map has few colours, and takes a third of the room where they are listed once."""
     image = Image.open(io.BytesIO(base64.b64decode(found[0])))
-    if image.getchannel("A").getextrema()[0] == 255 and image.getcolors(256):
-        image = image.convert("RGB").quantize(256)  # type: ignore[assignment]
+    if image.mode == "RGBA" and image.getcolors(256):
+        colours, places = np.unique(np.asarray(image).view(np.uint32), return_inverse=True)
+        image = Image.frombytes("P", image.size, places.astype(np.uint8).tobytes())  # type: ignore[assignment]
+        image.putpalette(colours.tobytes(), "RGBA")
     image.save(file := io.BytesIO(), "png")
     return base64.b64encode(file.getvalue()).decode()
