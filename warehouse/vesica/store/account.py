@@ -6,9 +6,11 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from vesica.db.connection import Connection
+from vesica.vocabulary import CLINICAL_COLUMNS
 
 Row = dict[str, Any]
 _EXAMPLES, _REASONS = 3, 20
+_ADJUSTED = {"age": {"age"}, "stage": {"stage", "t_stage"}}
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Account:
     endpoints: list[Row]
     left_out: list[Row]
     shared: list[Row]
+    fields: dict[str, int]  # the patients with a value, for each clinical field that any has
 
     def lines(self) -> list[str]:
         whole = self.overview
@@ -38,11 +41,24 @@ class Account:
             f" {row['events']:,} events"
             for row in self.endpoints
         ]
+        lines += self._clinical()
         lines += [f"  shares {r['patients']:,} patients with {r['other']}" for r in self.shared]
         if self.left_out:
             lines += ["  left out (see `exclusions`):", *map(_left_out, self.left_out[:_REASONS])]
         if len(self.left_out) > _REASONS:
             lines.append(f"    and for {len(self.left_out) - _REASONS} more reasons")
+        return lines
+
+    def _clinical(self) -> list[str]:
+        """A column under an unusual name is not taken as a field, which only this shows."""
+        known = ", ".join(f"{field} {patients:,}" for field, patients in self.fields.items())
+        lines = [f"  clinical fields, with their patients: {known}"] if known else []
+        absent = [field for field, either in _ADJUSTED.items() if not either & self.fields.keys()]
+        if absent and self.endpoints:
+            lines.append(
+                f"  no {' or '.join(absent)} to adjust a verdict for;"
+                f' if a column holds it, add --column "{absent[-1]}=COLUMN"'
+            )
         return lines
 
 
@@ -69,6 +85,8 @@ def account(db: Connection, cohort: str) -> Account:
         with db.cursor(row_factory=dict_row) as cursor:
             return cursor.execute(query, {"cohort": cohort}).fetchall()
 
+    counts = ", ".join(f"count({field}) as {field}" for field in CLINICAL_COLUMNS)
+    [filled] = rows(f"select {counts} from marts.clinical where cohort = %(cohort)s")
     return Account(
         rows("select * from marts.cohort_overview where cohort = %(cohort)s")[0],
         rows(
@@ -95,4 +113,5 @@ def account(db: Connection, cohort: str) -> Account:
             """select other_cohort as other, count(distinct patient) as patients
             from marts.shared_patients where cohort = %(cohort)s group by 1 order by 1"""
         ),
+        {field: patients for field, patients in filled.items() if patients},
     )
