@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from vesica.catalogue import Catalogue
+from vesica.dataset import Resource
 from vesica.errors import NotApplicableError, VesicaError
 from vesica.library import Library
 from vesica.tables import SAMPLE_GROUPS
@@ -157,6 +158,8 @@ def test_a_condition_leaves_out_whom_it_cannot_tell_and_enters_a_cox_model(make_
     [
         ({}, "either --genes or --gene"),
         ({"genes": "ferroptosis"}, "no loaded collection"),
+        ({"genes": "my genes.txt"}, "--file NAME=FILE"),
+        ({"genes": "HALLMARK_HYPOXIA"}, "is written hallmark:HALLMARK_HYPOXIA"),
         ({"gene": ["ABSENT"]}, "has none of these: ABSENT"),
         ({"genes": "all", "folds": 50}, "lower --folds"),
         ({"genes": "all", "horizon": "soon"}, "not a time"),
@@ -166,3 +169,10 @@ def test_a_condition_leaves_out_whom_it_cannot_tell_and_enters_a_cox_model(make_
 def test_a_mistake_is_named(make_cohort, options, message):
     with pytest.raises(VesicaError, match=message):
         lasso(make_cohort(patients=50, effect=1), **options)
+
+
+def test_part_of_a_sets_name_brings_the_whole(make_cohort):
+    sets = pl.DataFrame({"gene_set": ["HALLMARK_HYPOXIA"], "gene": ["G0"]})
+    library = Library({"hallmark": Resource("hallmark", "", "", "", sets, is_gene_sets=True)})
+    with pytest.raises(VesicaError, match="did you mean hallmark:HALLMARK_HYPOXIA"):
+        lasso(replace(make_cohort(), library=library), genes="hallmark:hypoxia")

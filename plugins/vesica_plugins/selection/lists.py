@@ -1,6 +1,7 @@
 """Lists of genes or pairs. One step keeps a list under a name, and the next takes it by that."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
 import polars as pl
@@ -14,6 +15,17 @@ from vesica.library import similar
 from vesica.tables import Table, integer, text
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_.-]{0,62}$")]
+
+_FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".gmt", ".grp", ".xlsx", ".xls", ".gz")
+# Papers cite MSigDB's sets by their names alone, which begin with the collection's.
+_COLLECTION_OF_PREFIX = {
+    "HALLMARK": "hallmark",
+    "KEGG": "kegg",
+    "REACTOME": "reactome",
+    "GOBP": "go-bp",
+    "GOCC": "go-cc",
+    "GOMF": "go-mf",
+}
 
 LIST_NAME = text("The list, by which `--genes` takes it.")
 GENE = text("The gene.")
@@ -77,7 +89,11 @@ def find_list(cohort: Cohort, name: str) -> list[Feature]:
     if collection in library.resources:
         sets = library.gene_sets(collection)
         if member and member not in sets:
-            raise NotApplicableError(f"{collection} has no set {member!r}: see `gene_sets` in SQL.")
+            alike = [known for known in sets if member.upper() in known.upper()]
+            hint = f" (did you mean {collection}:{min(alike, key=len)}?)" if alike else ""
+            raise NotApplicableError(
+                f"{collection} has no set {member!r}{hint}: see `gene_sets` in SQL."
+            )
         return [Feature(gene) for gene in (sets[member] if member else library.genes_in(name))]
     if (kept := _kept_by_a_step(cohort, name)) is not None:
         return kept
@@ -87,8 +103,16 @@ def find_list(cohort: Cohort, name: str) -> list[Feature]:
         ]
     raise NotApplicableError(
         f"{name!r} is no loaded collection of gene sets{similar(name, library.resources)}, no"
-        f" signature and no list made in {cohort.name}: `vesica load reference` loads gene sets."
+        f" signature and no list made in {cohort.name}: {_way_out(name)}."
     )
+
+
+def _way_out(name: str) -> str:
+    if Path(name).suffix.lower() in _FILE_SUFFIXES:
+        return "load a file first, with `vesica load reference --file NAME=FILE`, and give its NAME"
+    if (collection := _COLLECTION_OF_PREFIX.get(name.partition("_")[0].upper())) and "_" in name:
+        return f"one set of a collection is written {collection}:{name.upper()}"
+    return "`vesica load reference` loads gene sets, and one set of them is COLLECTION:SET"
 
 
 def _of_biotype(cohort: Cohort, biotype: str) -> list[Feature]:
