@@ -13,12 +13,17 @@ pytestmark = pytest.mark.slow
 PROVIDERS = """create extension pg_stat_statements;
     create schema "Provider"; create table "Provider".beats (x int);
     create table public.probes (x int);
-    create extension pg_buffercache schema "Provider" """
+    create extension pg_buffercache schema "Provider";
+    create schema "LIMS"; create table "LIMS".freezers (id serial primary key);
+    create table public.wards (id int primary key); insert into public.wards values (7);
+    grant usage on schema "LIMS" to public; grant select on "LIMS".freezers, public.wards to public;
+    grant select on "LIMS".freezers_id_seq to public"""
 ANNS = """create type mood as enum ('odd'); create sequence numbers;
     create table marks (id serial, mood mood, word public.citext);
     create table divisors as select 1 as x;
     create materialized view inverses as select 1 / x as y from divisors;
     create materialized view sizes as select count(*) from samples;
+    create view stored as select * from "LIMS".freezers right join public.wards using (id);
     update divisors set x = 0;
     grant usage on schema ann to lab_bi; grant select on notes to lab_bi"""
 
@@ -62,8 +67,12 @@ def test_a_restore_gives_users_their_things_back_and_leaves_the_providers(manage
 
     said = lab.vesica("db", "backup", file, url=owner)
     assert all(f"{name} is not backed up" in said for name in ('"Provider"', "probes", "bob"))
+    ask(lab.server.url("lab"), "set role bob; create view bob.his as table marts.cohorts")
+    said = lab.vesica("db", "restore", file, "--replace", url=owner, status=1)
+    assert "bob.his of another role would be lost" in said
+    ask(lab.server.url("lab"), "drop view bob.his")
     said = lab.vesica("db", "restore", file, "--replace", url=owner)
-    assert "must be made again: division by zero" in said
+    assert "must be made again: division by zero" in said and "restored over: LIMS" in said
 
     assert ask(ann, "table sizes") == [(60,)] and ask(ann, "select nextval('numbers')") == [(1,)]
     ask(ann, "alter type mood add value 'even'; insert into marks (mood) values ('odd')")
@@ -77,6 +86,7 @@ def test_a_restore_gives_users_their_things_back_and_leaves_the_providers(manage
     spare = owner.removesuffix("lab") + "spare"
     assert "pg_stat_statements is left out" in lab.vesica("db", "restore", file, url=spare)
     assert ask(spare, "select count(*) from ann.deaths") == ask(ann, "select count(*) from deaths")
+    assert ask(spare, "table ann.stored") == ask(ann, "table stored") == [(7,)]
 
 
 def test_a_restore_gives_way_to_a_reader_who_does_not_end(managed, backup, monkeypatch):

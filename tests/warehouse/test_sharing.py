@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -10,7 +11,8 @@ from typer.testing import CliRunner
 import vesica
 from tests.warehouse.datasets import dataset, load
 from vesica.cli import app
-from vesica.db import backup, setup
+from vesica.db import clients, dbt, setup
+from vesica.db.restore import restore
 from vesica.db.result_tables import create_tables
 from vesica.errors import VesicaError
 from vesica.tables import Table, number
@@ -99,6 +101,41 @@ def test_the_read_only_address_stays_the_same_and_can_write_nowhere(lab):
                 db.execute(forbidden)
 
 
+def test_vesicas_own_roles_and_schemas_cannot_become_users(lab):
+    database = lab["owner"].rpartition("/")[2]
+    for name in (f"{database}_bi", f"{database}_writer", "information_schema"):
+        refused = command(lab["owner"], "db", "add-user", name, "--role", "writer")
+        assert refused.exit_code == 1 and "cannot name a user" in refused.stderr
+
+
+def test_a_removed_read_only_login_comes_back_with_a_new_password(lab):
+    old = command(lab["owner"], "db", "url", "--read-only").stdout.strip()
+    command(lab["owner"], "db", "remove-user", urlsplit(old).username)
+    new = command(lab["owner"], "db", "url", "--read-only").stdout.strip()
+    assert new != old and command(new, "sql", "table cohorts").exit_code == 0
+
+
+def test_an_analysts_table_never_stands_in_for_a_mart_in_the_report(lab, tmp_path):
+    with vesica.connect(lab["analyst"]) as analyst:
+        analyst.query("create table runs as select * from runs where false")
+        assert analyst.query("table runs").is_empty()
+        page = analyst.report(tmp_path / "report.html").path.read_text()
+        analyst.query("drop table runs")
+    assert "age-median" in page
+
+
+def test_lost_rights_are_found_by_the_doctor_and_given_back_by_a_build(lab, monkeypatch):
+    group = lab["owner"].rpartition("/")[2] + "_analyst"
+    command(lab["owner"], "sql", "--write", f"revoke all on leaderboard from {group}")
+    assert "Analysts cannot read everything" in command(lab["owner"], "doctor").stdout
+    command(lab["owner"], "sql", "--write", f"revoke all on schema core from {group}")
+    assert "You may not read" in command(lab["analyst"], "doctor").stdout
+    monkeypatch.setattr(dbt, "build", lambda *_: "")
+    command(lab["owner"], "build")
+    examined = command(lab["analyst"], "doctor").stdout
+    assert "with its marts built" in examined and "rights" not in examined
+
+
 def test_a_removed_user_cannot_log_in_and_a_strangers_role_is_left_alone(lab):
     url = command(lab["owner"], "db", "add-user", "a_visitor").stdout.strip()
     assert "a_visitor" in command(lab["owner"], "db", "users").stdout
@@ -135,11 +172,46 @@ def test_a_backup_restores_whole_and_only_when_asked(lab, databases, tmp_path):
 def test_a_file_that_is_no_backup_is_refused(warehouse, tmp_path):
     (tmp_path / "notes.txt").write_text("no backup")
     with pytest.raises(VesicaError, match="archive"):
-        backup.restore(warehouse.db, tmp_path / "notes.txt", True, setup.revisions())
+        restore(warehouse.db, tmp_path / "notes.txt", True)
+
+
+def test_a_service_in_the_environment_leads_no_program_to_another_database(
+    warehouse, tmp_path, monkeypatch
+):
+    (tmp_path / "services").write_text("[other]\ndbname=postgres\n")
+    monkeypatch.setenv("PGSERVICEFILE", str(tmp_path / "services"))
+    monkeypatch.setenv("PGSERVICE", "other")
+    with vesica.connect() as opened:
+        reached = clients.run(opened.db, "psql", "-XAtc", "select current_database()")
+    assert reached.strip() == warehouse.db.info.dbname
+
+
+def test_a_user_who_may_not_make_schemas_is_told_what_to_ask_for(databases):
+    with managed_database(databases) as url:
+        databases.admin.execute(f"alter database {urlsplit(url).username} owner to vesica")
+        assert "GRANT CREATE ON DATABASE" in command(url, "list", "cohorts").stderr
+
+
+def test_a_servers_idle_limits_do_not_end_a_run(warehouse):
+    limits = ("idle_in_transaction_session_timeout", "idle_session_timeout")
+    for limit in limits:
+        warehouse.query(f"alter database {warehouse.db.info.dbname} set {limit} = '1min'")
+    with vesica.connect() as opened:
+        assert [opened.query(f"show {limit}").item() for limit in limits] == ["0", "0"]
+
+
+def test_marts_that_another_version_built_by_half_are_not_taken_as_ready(warehouse, monkeypatch):
+    with monkeypatch.context() as other, pytest.raises(ZeroDivisionError):
+        other.setattr(setup, "_fingerprint", lambda: "another version's")
+        other.setattr(dbt, "build", lambda *_: 1 / 0)
+        vesica.connect()
+    assert not setup.is_ready(warehouse.db)
 
 
 def test_the_doctor_names_the_fault_and_the_cure(warehouse, cli):
     assert "vesica load reference" in cli("doctor").stdout
+    warehouse.db.execute("drop table history.gsea cascade")
+    assert "result table gsea is missing" in cli("doctor").stdout
     warehouse.db.execute("drop view leaderboard")
     examined = cli("doctor")
     assert examined.exit_code == 1 and "run `vesica build`" in examined.stdout

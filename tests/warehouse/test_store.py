@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -102,8 +103,8 @@ def test_a_model_comes_back_exactly_and_its_earlier_version_is_kept(warehouse):
 def test_no_load_comes_between_a_restore_and_its_safety_backup(warehouse, monkeypatch):
     with vesica.connect() as other:
         other.db.execute("set lock_timeout = '50ms'")
-        monkeypatch.setattr(restore, "_checked", lambda *_: "unread.dump")
+        monkeypatch.setattr(restore.Archive, "revision", lambda _: "0001")
         monkeypatch.setattr(restore, "_holds_work", lambda _: load(other, dataset()))
         with pytest.raises(psycopg.errors.LockNotAvailable):
-            restore.restore(warehouse.db, "unread.dump", replace=True)
+            restore.restore(warehouse.db, Path(__file__), replace=True)
         assert load(other, dataset()) == "loaded"

@@ -1,4 +1,4 @@
-"""Backups, in pg_dump's custom format: all that the owner and the warehouse's users have made."""
+"""Backups, in pg_dump's custom format: all that the owner can read, users' own schemas too."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,17 +9,17 @@ from vesica.db.connection import Connection
 from vesica.files import drafting
 from vesica.progress import say
 
-# A managed server's provider keeps things in the database that the owner cannot read or replace.
-_OF_STRANGERS = """
+# A managed server's provider keeps things in the database that are closed to the owner.
+_UNREADABLE = """
 with schemas as (
-    select oid, nspname, pg_has_role(nspowner, 'usage') or nspname = 'public' as is_ours
-    from pg_namespace where nspname !~ '^pg_' and nspname <> 'information_schema')
-select 'schema', quote_ident(nspname), pg_get_userbyid(nspowner)
-from schemas join pg_namespace using (oid, nspname) where not is_ours
+    select oid, nspname, has_schema_privilege(oid, 'usage') as is_open
+    from pg_namespace where nspname !~ '^pg_')
+select 'schema', quote_ident(nspname) from schemas where not is_open
 union all
-select 'table', format('%I.%I', nspname, relname), pg_get_userbyid(relowner)
+select 'table', format('%I.%I', nspname, relname)
 from pg_class join schemas on schemas.oid = relnamespace
-where is_ours and relkind in ('r', 'p', 'v', 'm', 'S', 'f') and not pg_has_role(relowner, 'usage')
+where is_open and nspname <> 'information_schema' and relkind in ('r', 'p', 'v', 'm', 'S', 'f')
+    and not has_table_privilege(pg_class.oid, 'select')
     and pg_class.oid not in (select objid from pg_depend where deptype = 'e')"""
 _EXTENSIONS = """select quote_ident(extname) from pg_extension
     where extnamespace::regnamespace::text <> all(%s)"""
@@ -29,11 +29,11 @@ def back_up(db: Connection, path: Path) -> None:
     """One snapshot, while others work on."""
     roles.check_owner(db, "make a backup")
     arguments = ["--format=custom", "--compress=1", f"--exclude-schema={roles.PRIVATE}"]
-    strangers = db.execute(_OF_STRANGERS).fetchall()
-    for kind, name, owner in strangers:
-        say(f"The {kind} {name} is not backed up: it belongs to another role, {owner}.")
+    unreadable = db.execute(_UNREADABLE).fetchall()
+    for kind, name in unreadable:
+        say(f"The {kind} {name} is not backed up, since {db.info.user} may not read it.")
         arguments.append(f"--exclude-{kind}={name}")
-    extensions = db.execute(_EXTENSIONS, [[name for _, name, _ in strangers]])
+    extensions = db.execute(_EXTENSIONS, [[name for _, name in unreadable]])
     arguments += [f"--extension={name}" for (name,) in extensions]
     with drafting(path) as draft:
         draft.touch(mode=0o600)  # it holds patients' data
