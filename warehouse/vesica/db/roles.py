@@ -89,15 +89,22 @@ def add_user(db: Connection, name: str, role: Role) -> str:
 
 
 def remove_user(db: Connection, name: str) -> None:
-    """Their tables and views stay."""
+    """Their tables and views stay, and work. A role that vesica did not make keeps its login."""
     check_owner(db, "manage users")
     if name not in dict(users(db)):
         raise VesicaError(f"There is no user {name!r}: see `vesica db users`.")
+    user, (analysts, writers) = sql.Identifier(name), map(sql.Identifier, _groups(db))
+    is_ours = _is_ours(db, name)
+    keeps_views = is_ours and _acts_for(db, name)
     with writing(db):
-        user = sql.Identifier(name)
-        groups = sql.SQL(", ").join(map(sql.Identifier, _groups(db)))
-        db.execute(sql.SQL("revoke {} from {}").format(groups, user))
-        db.execute(sql.SQL("alter role {} nologin password null").format(user))
+        db.execute(sql.SQL("revoke {}, {} from {}").format(analysts, writers, user))
+        if is_ours:
+            db.execute(sql.SQL("alter role {} nologin password null").format(user))
+        if keeps_views:  # a view reads with the rights of its owner
+            db.execute(sql.SQL("grant {} to {}").format(analysts, user))
+    if keeps_views:
+        query = "select pg_terminate_backend(pid, 5000) from pg_stat_activity where usename = %s"
+        db.execute(query, [name])
 
 
 def users(db: Connection) -> list[tuple[str, str]]:
@@ -136,8 +143,7 @@ def grant_again(db: Connection) -> None:
         with writing(db):
             _make_groups(db)
             for name, _ in users(db):
-                # A role that the administrator put in a group is not vesica's to give things to.
-                if scalar(db, "select pg_has_role(%s, 'usage')", [name]):
+                if _acts_for(db, name):
                     _hand_over(db, name)
 
 
@@ -161,6 +167,20 @@ def _exists(db: Connection, role: str) -> bool:
     return bool(scalar(db, "select count(*) from pg_roles where rolname = %s", [role]))
 
 
+def _acts_for(db: Connection, role: str) -> bool:
+    return bool(scalar(db, "select pg_has_role(%s, 'usage')", [role]))
+
+
+def _mark(db: Connection) -> str:
+    return f"A user of the vesica warehouse {db.info.dbname}."
+
+
+def _is_ours(db: Connection, role: str) -> bool:
+    """vesica changes the logins that it made, and nobody else's on the server."""
+    query = "select shobj_description(oid, 'pg_authid') from pg_roles where rolname = %s"
+    return bool(scalar(db, query, [role]) == _mark(db))
+
+
 def _make_groups(db: Connection) -> None:
     names = {role: sql.Identifier(group(db, role)) for role in get_args(Role)}
     if not _exists(db, group(db, "analyst")):
@@ -173,10 +193,7 @@ def _make_groups(db: Connection) -> None:
 def _make_login(db: Connection, name: str, role: Role, password: str) -> None:
     check_owner(db, "manage users")
     user, database = sql.Identifier(name), sql.Identifier(db.info.dbname)
-    # The mark lets vesica reset the passwords of its own users, and of nobody else on the server.
-    mark = f"A user of the vesica warehouse {db.info.dbname}."
-    query = "select shobj_description(oid, 'pg_authid') from pg_roles where rolname = %s"
-    if _exists(db, name) and scalar(db, query, [name]) != mark:
+    if _exists(db, name) and not _is_ours(db, name):
         raise VesicaError(
             f"The server already has a role {name!r}: choose another name, or grant it"
             f" {group(db, role)} yourself."
@@ -193,7 +210,7 @@ def _make_login(db: Connection, name: str, role: Role, password: str) -> None:
             sql.SQL(statements).format(
                 create=sql.SQL("" if _exists(db, name) else "create role {};").format(user),
                 user=user,
-                mark=mark,
+                mark=_mark(db),
                 hashed=hashed,
                 database=database,
                 path=sql.SQL(OWN_SCHEMA_FIRST),
