@@ -15,7 +15,7 @@ class Archive:
     def __init__(self, db: Connection, path: Path) -> None:
         if not path.is_file():
             raise VesicaError(f"There is no file {path}.")
-        self._db, self._path = db, path
+        self._db, self._path = db, path.absolute()
 
     def revision(self) -> str:
         """Of the schema that it holds."""
@@ -36,8 +36,8 @@ class Archive:
         with tempfile.TemporaryFile("w+") as said, tempfile.NamedTemporaryFile("w") as listing:
             listing.writelines(f"{number};\n" for number in numbers)
             listing.flush()
-            reader = [clients.program(self._db, "pg_restore"), *flags, "--no-owner", "--file=-"]
-            reader += [f"--use-list={listing.name}", self._path.absolute()]
+            script = [*flags, "--no-owner", f"--use-list={listing.name}", "--file=-"]
+            reader = [str(clients.program(self._db, "pg_restore")), *script, str(self._path)]
             with subprocess.Popen(
                 [clients.program(self._db, "psql"), "--no-psqlrc", "--quiet"],
                 bufsize=0,
@@ -55,7 +55,7 @@ class Archive:
 
     def _read(self, *flags: str) -> str:
         try:
-            return clients.run(self._db, "pg_restore", *flags, str(self._path.absolute()))
+            return clients.run(self._db, "pg_restore", *flags, str(self._path))
         except VesicaError as error:
             if "unsupported version" not in str(error):
                 raise
