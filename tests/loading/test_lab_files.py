@@ -1,5 +1,9 @@
 """Files as a lab keeps them, and what the load says of them."""
 
+import pytest
+
+from vesica_etl.reference.resources import own_gene_sets
+
 
 def test_the_account_shows_which_clinical_fields_were_taken(load):
     table = "id,time,event,age,Tiefe\nS1,5,1,60,pT2a\nS2,6,0,,pT3\n"
@@ -9,3 +13,34 @@ def test_the_account_shows_which_clinical_fields_were_taken(load):
     named = load(table, None, "--dry-run", "--column", "stage=Tiefe").stdout
     assert "age 1, t_stage 2, setting 2\n" in named
     assert "to adjust" not in named
+
+
+def test_usual_names_and_a_patient_who_was_lost_need_no_flags(read):
+    lab = read("""
+        id,time,event,Pathological stage,Pathological N stage
+        S1,5,Dead,pT2a,pN0
+        S2,6,Alive,pT3b,positive
+        S3,7,Lost to follow-up,pTa,pNx
+    """)
+    assert lab.patients["t_stage", "n_stage"].rows() == [("T2", "N0"), ("T3", "N+"), ("Ta", None)]
+    assert lab.survival["event"].to_list() == [True, False, False]
+
+
+def test_a_dry_run_of_corrected_files_needs_no_replace(load, rows):
+    load("id,time,event\nS1,5,1\n")
+    assert "would replace" in load("id,time,event\nS1,9,1\n", None, "--dry-run").stdout
+    assert rows("select days from survival") == [(5,)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GPX4\nACSL4\n",
+        "Gene symbol\nGPX4\n\nACSL4\nGPX4\n",
+        "Our ferroptosis list\nGPX4\nACSL4",
+        "Gene,Full name\nGPX4,glutathione peroxidase 4\nACSL4,acyl-CoA synthetase\n",
+    ],
+)
+def test_a_list_of_genes_is_one_set(write, text):
+    loaded = own_gene_sets("mine", write("genes.txt", text)).table
+    assert loaded.rows() == [("mine", "GPX4"), ("mine", "ACSL4")]

@@ -66,7 +66,10 @@ def _only_table(book: "ExcelReader", path: Path) -> str:
     widths = {s.name: s.width for s in sheets if s.visible == "visible" and s.height}
     tables = [name for name, width in widths.items() if width > 1] or list(widths)
     if len(tables) > 1:
-        raise VesicaError(f"{path.name} has several sheets; name one of {_list(tables)}.")
+        raise VesicaError(
+            f"{path.name} has several sheets; name one of {_list(tables)} with --sheet, or with"
+            " --expression-sheet if it holds the expression."
+        )
     return (tables or book.sheet_names)[0]
 
 

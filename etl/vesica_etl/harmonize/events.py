@@ -15,6 +15,7 @@ RELAPSES = frozenset({"progression", "progressed", "recurrence", "recurred", "re
 EVENT_WORDS = DEATHS | RELAPSES | {"event", "uncensored"}
 CENSORED_WORDS = frozenset(
     {"alive", "living", "censored", "no event", "no progression", "no recurrence", "no relapse"}
+    | {"lost to follow-up", "lost to follow up", "lost to followup"}
 )
 OF_DEATH = ("os", "dss")
 _SAYS_DEAD = re.compile(r"(dead|died|deceased|death|do[cd])\b")

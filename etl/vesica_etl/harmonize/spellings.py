@@ -12,16 +12,29 @@ Reader = Callable[[str], str | None]
 COLUMN_NAMES = {
     "patient": ("patient id", "case id", "subject id"),
     "tissue": ("sample type", "tissue type"),
-    "age": ("age years", "age at diagnosis", "diagnosis age", "age at surgery"),
+    "age": (
+        *("age years", "age at diagnosis", "diagnosis age"),
+        *("age at surgery", "age at cystectomy"),
+    ),
     "sex": ("gender",),
     "stage": (
         *("ajcc stage", "pathologic stage", "tumor stage", "tumour stage", "tnm", "tnm stage"),
         *("ajcc pathologic stage", "ajcc pathologic tumor stage"),
         "neoplasm disease stage american joint committee on cancer code",
+        *("pathological stage", "path stage", "ptnm"),
     ),
-    "t_stage": ("pt", "pt stage", "t category", "pathologic t", "path t stage"),
-    "n_stage": ("pn", "pn stage", "n category", "pathologic n", "path n stage"),
-    "m_stage": ("pm", "pm stage", "m category", "pathologic m", "path m stage"),
+    "t_stage": (
+        *("pt", "pt stage", "t category"),
+        *("pathologic t", "path t stage", "pathological t stage"),
+    ),
+    "n_stage": (
+        *("pn", "pn stage", "n category"),
+        *("pathologic n", "path n stage", "pathological n stage"),
+    ),
+    "m_stage": (
+        *("pm", "pm stage", "m category"),
+        *("pathologic m", "path m stage", "pathological m stage"),
+    ),
     "grade": ("tumor grade", "tumour grade", "histological grade", "histologic grade"),
     "response": ("best response", "best overall response", "recist"),
     "chemotherapy": ("chemo",),

@@ -1,5 +1,6 @@
 """From a descriptor and its files to the resources that analyses ask for by name."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,7 @@ _SET_COLUMNS = {
     "gene_set": ("gene_set", "set", "gs_name", "term", "pathway", "source", "tf"),
     "gene": ("gene", "gene_symbol", "symbol", "target"),
 }
+_NO_SYMBOL = re.compile(r"(?i)gene|symbol| |^(x|name|id)$")
 _WEIGHT_COLUMN: dict[str, tuple[str, ...]] = {"weight": ("weight", "mor")}
 
 
@@ -47,12 +49,24 @@ def read_resources(
 
 
 def own_gene_sets(name: str, path: Path) -> Resource:
-    """A user's collection: a GMT, or a table of gene_set, gene and, if signed, weight."""
+    """A user's collection: a GMT, a table of gene_set, gene and any weight, or a list of genes."""
     rows = _cells(path, Table(name=name, is_gene_sets=True))
+    if not find_column(rows.columns, *_SET_COLUMNS["gene_set"]):
+        rows = _as_one_set(rows, name)
     is_signed = find_column(rows.columns, *_WEIGHT_COLUMN["weight"])
     form = Table(name=name, is_gene_sets=True, numbers=_WEIGHT_COLUMN if is_signed else {})
     rows = _shaped(rows, form, path)
     return Resource(name, f"Gene sets from {path.name}", path.name, "Its owner's", rows, True)
+
+
+def _as_one_set(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A list needs no header, so its first line may be a gene. Other tables stay as they are."""
+    first = rows.columns[0]
+    if rows.width == 1:
+        genes = rows[first].to_list() if _NO_SYMBOL.search(first) else [first, *rows[first]]
+        return pl.DataFrame({"gene_set": name, "gene": genes})
+    is_list = find_column([first], *_SET_COLUMNS["gene"])
+    return rows.with_columns(gene_set=pl.lit(name)) if is_list else rows
 
 
 def _shared_file(descriptor: Descriptor, table: Table, files: Mapping[str, Path]) -> Path | None:

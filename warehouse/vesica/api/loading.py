@@ -19,7 +19,10 @@ from vesica_etl.resolve import cohort_name, resolve
 
 _OUTCOMES = {
     "loaded": ("Loaded.", "Dry run: this would be loaded, and nothing was written."),
-    "replaced": ("Replaced.", "Dry run: this would replace the cohort, and nothing was written."),
+    "replaced": (
+        "Replaced.",
+        "Dry run: this would replace the cohort (with --replace), and nothing was written.",
+    ),
     "unchanged": ("Already loaded: nothing changed.", "Dry run: already loaded, as it is."),
 }
 
@@ -73,7 +76,7 @@ def write(
     warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
 ) -> Load:
     with verdicts_kept(warehouse), warehouse.transaction(commit=not dry_run) as db:
-        outcome = cohorts.write_cohort(db, dataset, derive, replace)
+        outcome = cohorts.write_cohort(db, dataset, derive, replace or dry_run)
         if "expression" in dataset.layers:
             expression = dataset.layers["expression"]
             notes = [*notes, *expression_notes(expression, read_catalogue(db))]
