@@ -65,7 +65,7 @@ def forest(figure: "Figure", rows: pl.DataFrame, x_label: str = "Hazard ratio") 
 
 def _two_lines(label: str) -> str:
     lines = label.split("\n") if "\n" in label else textwrap.wrap(label, _LINE)
-    return "\n".join(cut(line, _LINE) for line in (lines[:1] + [" ".join(lines[1:])]) if line)
+    return "\n".join(cut(line, _LINE) for line in (*lines[:1], " ".join(lines[1:])) if line)
 
 
 def _mark(axes: "Axes", y: int, row: dict[str, Any]) -> None:

@@ -81,11 +81,11 @@ def calibration(figure: "Figure", rows: pl.DataFrame) -> None:
                 points.select("predicted", "observed", "ci_low", "ci_high").to_numpy().T
             )
             # The signature is what is on trial, so the apparent models stay behind it.
-            look: dict[str, Any] = {"color": colour} | (
-                {"zorder": 3} if model == "signature" else {"alpha": 0.55}
+            look: dict[str, Any] = {"zorder": 3} if model == "signature" else {"alpha": 0.55}
+            axes.vlines(x, low, high, linewidth=0.6, color=colour, **look)
+            axes.plot(
+                x, y, line + marker, label=name, markersize=3.5, linewidth=1, color=colour, **look
             )
-            axes.vlines(x, low, high, linewidth=0.6, **look)
-            axes.plot(x, y, line + marker, label=name, markersize=3.5, linewidth=1, **look)
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk")
     figure.axes[0].set_ylabel("Observed risk")
 

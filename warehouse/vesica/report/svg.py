@@ -96,7 +96,7 @@ def _shortened(svg: str) -> str:
             return f'class="{classes.setdefault(value, f"c{len(classes)}")}"'
         if name == "d":
             return f'd="{_short_path(value)}"'
-        return f'{name}="{round(float(value), 1):g}"'
+        return f'{name}="{_rounded(value, 1)}"'
 
     def tag(found: re.Match[str]) -> str:
         if found[0].startswith("<image"):
@@ -111,9 +111,11 @@ def _shortened(svg: str) -> str:
 
 def _short_path(path: str) -> str:
     # A marker's outline is about its centre, and too small for tenths.
-    digits = 2 if "-" in path else 1
-    words = (word if word.isalpha() else f"{round(float(word), digits):g}" for word in path.split())
-    return re.sub(r" ?([A-Za-z]) ?", r"\1", " ".join(words))
+    return re.sub(r" ?([A-Za-z]) ?", r"\1", _rounded(path, 2 if "-" in path else 1))
+
+
+def _rounded(words: str, digits: int) -> str:
+    return " ".join(w if w.isalpha() else f"{round(float(w), digits):g}" for w in words.split())
 
 
 def _with_palette(found: re.Match[str]) -> str:
