@@ -228,3 +228,12 @@ def test_a_recipe_is_rerun_without_each_fold_and_scored_on_it(simulate, monkeypa
 @pytest.mark.parametrize("paper", get_args(rivals.Paper))
 def test_each_papers_recipe_can_be_had(paper):
     assert callable(rivals._recipe(paper, "dss"))
+
+
+def test_trees_are_not_grown_for_a_platform_in_another_unit(simulate):
+    other = simulate(1, name="other")
+    other = replace(other, layers={"expression": Layer(other.matrix(), "log-ratio")})
+    cohort = replace(simulate(), library=Library(cohorts={"other": other}))
+    options = QUICK | {"platform": ["other"], "learner": ["forest", "boosting", "pairs"]}
+    with pytest.raises(NotApplicableError, match="trees one unit in all"):
+        discover([cohort], **options)

@@ -33,6 +33,8 @@ class Task:
     seed: int = 0
     # Whether two genes can be compared within a sample.
     can_pair: bool = True
+    # Whether every cohort that the model is for has one unit, so that a threshold carries over.
+    can_split: bool = True
 
     @classmethod
     def of(cls, values: Values, days: Floats, event: Bools, strata: Ints, **more: Any) -> "Task":

@@ -52,6 +52,8 @@ def pairs(task: Task) -> list[Linear]:
 
 
 def forest(task: Task) -> list[Forest]:
+    if not task.can_split:
+        return []
     from sksurv.ensemble import RandomSurvivalForest
 
     rows = task.ranked[:GENES_FOR_TREES]
@@ -65,6 +67,8 @@ def forest(task: Task) -> list[Forest]:
 
 
 def boosting(task: Task) -> list[Forest]:
+    if not task.can_split:
+        return []
     from sksurv.ensemble import GradientBoostingSurvivalAnalysis
 
     rows = task.ranked[:GENES_FOR_TREES]

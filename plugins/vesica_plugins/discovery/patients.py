@@ -32,6 +32,7 @@ class Patients:
     cohort: Ints
     strata: Ints  # cohort and setting
     can_pair: bool
+    can_split: bool
 
     def __len__(self) -> int:
         return len(self.days)
@@ -115,4 +116,5 @@ def pooled(
         np.repeat(np.arange(len(cohorts)), [len(cohort) for cohort in cohorts]),
         np.unique(strata, return_inverse=True)[1],
         can_pair=all(cohort.layer().unit not in GENE_CENTRED_UNITS for cohort in everywhere),
+        can_split=len({cohort.layer().unit for cohort in everywhere}) == 1,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vesica.errors import NotApplicableError
 from vesica_plugins.methods.stratified_folds import stratified_folds
 from vesica_plugins.methods.survival.arrays import Bools, Floats, Ints
 from vesica_plugins.methods.survival.concordance import harrell_c_many
@@ -99,6 +100,11 @@ def search(patients: Patients, plan: Plan) -> Found:
     covariates = encode(patients.clinical)
     inputs = _Inputs(patients.values[rows], design(covariates, patients.clinical))
     fits = _fit_all(inputs, patients, np.ones(len(patients), np.bool_), plan)
+    if not fits.keys() - {CLINICAL}:
+        raise NotApplicableError(
+            f"{' and '.join(plan.learners)} cannot take these cohorts, as pairs need values that"
+            " are not centred by gene, and trees one unit in all: give another --learner."
+        )
     folds = _inner_folds(patients, plan.seed)
     held_out = {name: np.zeros((len(parts), len(patients))) for name, parts in fits.items()}
     for fold in np.unique(folds):
@@ -132,7 +138,8 @@ def _inner_folds(patients: Patients, seed: int) -> Ints:
 def _fit_all(inputs: _Inputs, patients: Patients, mask: Bools, plan: Plan) -> dict[str, list[Part]]:
     inputs = inputs.take(mask)
     outcome = patients.days[mask], patients.event[mask], patients.strata[mask]
-    task = Task.of(inputs.genes, *outcome, seed=plan.seed, can_pair=patients.can_pair)
+    task = Task.of(inputs.genes, *outcome, seed=plan.seed)
+    task = replace(task, can_pair=patients.can_pair, can_split=patients.can_split)
     rows = np.arange(len(task.values))
     if plan.max_genes and plan.max_genes < len(rows):
         rows = panel(task, plan.max_genes)
