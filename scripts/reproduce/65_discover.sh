@@ -5,6 +5,7 @@ set -euo pipefail
 vesica run tmb --cohort tcga-blca
 vesica discover --cohort tcga-blca --score tmb --seed 0 --shuffles 20 --jobs 2 \
     --against pyroptosis,immune-pairs,lncrna-pairs
+vesica signature show discovered | sed -n '3,43p'
 for signature in discovered discovered-genes; do
     vesica validate "$signature" --endpoint os --partial
 done
@@ -24,9 +25,9 @@ done
 vesica sql "select candidate, c_index::numeric(4, 3), ci_low::numeric(4, 3), ci_high::numeric(4, 3),
         behind::numeric(4, 3), behind_low::numeric(4, 3), behind_high::numeric(4, 3), folds_won
     from discovery where model = 'discovered' order by discovery.c_index desc"
-vesica sql "select signature, cohort, variant, metric, events,
-        estimate::numeric(6, 2), ci_low::numeric(6, 2), ci_high::numeric(6, 2)
+vesica sql "select signature, cohort, variant, events,
+        estimate::numeric(6, 2) as c_index, ci_low::numeric(6, 2), ci_high::numeric(6, 2)
     from validation
     where (signature like 'discovered%' or signature like 'for-%') and role = 'external'
-        and metric in ('c_index', 'hr_adjusted', 'null_percentile') and estimate is not null
-    order by signature, cohort, metric"
+        and metric = 'c_index'
+    order by signature, cohort"
