@@ -1,6 +1,7 @@
 """Putting a cohort's expression beside a reference's: the scale, the genes and the samples."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -29,14 +30,17 @@ def expression_for(method: str, cohort: Cohort, units: Collection[str]) -> Matri
             f" {_way_out(unit, units)}."
         )
     matrix = cohort.matrix()
-    measured = np.flatnonzero(~np.isnan(matrix.values).all(axis=0)).tolist()
-    if not measured:
+    measured = ~np.isnan(matrix.values).all(axis=0)
+    if not measured.any():
         raise NotApplicableError(f"None of these patients of {cohort.name} has expression data.")
-    return without_gaps(matrix.columns([matrix.samples[column] for column in measured]))
+    if not measured.all():
+        matrix = matrix.columns(list(compress(matrix.samples, measured)))
+    return without_gaps(matrix)
 
 
 def without_gaps(matrix: Matrix) -> Matrix:
-    return matrix.keep(np.isnan(matrix.values).sum(axis=1) == 0)
+    has_gap = np.isnan(matrix.values).any(axis=1)
+    return matrix.keep(~has_gap) if has_gap.any() else matrix
 
 
 def _way_out(unit: str, units: Collection[str]) -> str:

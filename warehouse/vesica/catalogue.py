@@ -61,7 +61,10 @@ class Catalogue:
 
     def symbols(self, names: Iterable[str]) -> list[str]:
         """Each name's current symbol. A name that the catalogue cannot place stays as it is."""
-        return [self.place(name)[0] or name for name in names]
+        given = list(names)
+        # A collection of gene sets names each gene dozens of times.
+        symbol_of = {name: self.place(name)[0] or name for name in set(given)}
+        return [symbol_of[name] for name in given]
 
     def place(self, name: str) -> tuple[str | None, str | None]:
         """The name's symbol, or else why it stands for no single gene.

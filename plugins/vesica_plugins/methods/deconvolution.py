@@ -72,15 +72,20 @@ def epic(profiles: Floats, variability: Floats, tpm: Floats, mrna: Floats) -> Fl
 
 def timer(signature: Floats, mixtures: Floats) -> Floats:
     """Abundances (Li 2016): least squares, dropping the most negative type until none is left."""
-    abundances = np.zeros((signature.shape[1], mixtures.shape[1]))
-    for sample, mixture in enumerate(mixtures.T):
-        kept = list(range(signature.shape[1]))
-        while kept:
-            fit = np.linalg.lstsq(signature[:, kept], mixture)[0]
-            if fit.min() > 0:
-                abundances[kept, sample] = fit
-                break
-            del kept[fit.argmin()]
+    types, samples = signature.shape[1], mixtures.shape[1]
+    abundances, pending = np.zeros((types, samples)), {tuple(range(types)): list(range(samples))}
+    # The samples that have the same types left are fitted together, in the signature's own basis.
+    basis, triangle = np.linalg.qr(signature)
+    targets = basis.T @ mixtures
+    for _ in range(types):
+        alike, pending = pending, {}
+        for kept, members in alike.items():
+            fits = np.linalg.lstsq(triangle[:, kept], targets[:, members])[0]
+            is_done = fits.min(axis=0) > 0
+            abundances[np.array(kept)[:, None], members] = np.where(is_done, fits, 0)
+            for sample, worst, done in zip(members, fits.argmin(axis=0), is_done, strict=True):
+                if not done:
+                    pending.setdefault(kept[:worst] + kept[worst + 1 :], []).append(sample)
     return abundances
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vesica.workers import Task, spread
 from vesica_plugins.methods.gene_set_index import Indices, ranking_keys
-from vesica_plugins.methods.row_tests import centred
+from vesica_plugins.methods.row_tests import centred, row_blocks, zeroed
 from vesica_plugins.methods.running_sum import RunningSums
 
 Floats = NDArray[np.float64]
@@ -28,9 +29,13 @@ class Enrichment:
     order: Indices
     statistics: Floats
 
+    @cached_property
+    def _place_of(self) -> Indices:
+        return np.argsort(self.order)
+
     def curve(self, members: Indices) -> tuple[Indices, Floats, Floats]:
         """A set's places in the ranking, and the running sum just before and just after each."""
-        places = np.flatnonzero(np.isin(self.order, members, kind="table"))
+        places = np.sort(self._place_of[members])
         steps = np.abs(self.statistics[places])
         steps /= steps.sum() or 1
         lost = (places - np.arange(len(places))) / max(len(self.order) - len(places), 1)
@@ -101,18 +106,24 @@ def _permuted_genes(
 
 
 def _unit_residuals(values: ArrayLike, covariates: ArrayLike | None) -> NDArray[np.float32]:
-    rows = np.nan_to_num(centred(np.atleast_2d(np.asarray(values, dtype=np.float64))), copy=False)
+    matrix = np.atleast_2d(values)
+    residuals = np.empty(matrix.shape, dtype=np.float32)
     if covariates is not None:
         others = centred(np.asarray(covariates, dtype=np.float64).T)
-        rows -= rows @ np.linalg.pinv(others) @ others
-    length = np.linalg.norm(rows, axis=1, keepdims=True)
-    return (rows / np.where(length > 0, length, 1)).astype(np.float32)
+        inverse = np.linalg.pinv(others)
+    for block in row_blocks(matrix):
+        rows = zeroed(centred(matrix[block].astype(np.float64)))
+        if covariates is not None:
+            rows -= rows @ inverse @ others
+        length = np.linalg.norm(rows, axis=1, keepdims=True)
+        residuals[block] = rows / np.where(length > 0, length, 1)
+    return residuals
 
 
 def _rankings(rows: NDArray[np.float32], directions: ArrayLike, df: int) -> tuple[Indices, Floats]:
     r = np.asarray(directions) @ rows.T
     order = ranking_keys(r) & 0xFFFFFFFF
-    ordered = np.take_along_axis(r, order, axis=1).astype(np.float64)
+    ordered = np.array([row.take(places) for row, places in zip(r, order, strict=True)], np.float64)
     return order, ordered * np.sqrt(max(df, 1) / np.maximum(1 - ordered**2, 1e-6))
 
 

@@ -20,6 +20,7 @@ MAX_SWEEPS = 1000
 # this spread always descends, and the curvature need only be renewed after that much drift.
 MAX_SPREAD = 1.0
 STALE_DRIFT = 0.5
+MOST_ROWS_TILED = 200
 
 
 @_kernel
@@ -47,18 +48,54 @@ def _curvature(x: Floats, working: Indices, bounds: Indices, work: Floats) -> Fl
     """The exact Hessian. Nested risk sets make it one Gram matrix, by Welford's recurrence."""
     n = x.shape[1]
     root, inverse = np.zeros(n), np.zeros(n)
-    carried = np.zeros(n)  # 0 where a stratum begins
     for s in range(len(bounds) - 1):
         for i in range(bounds[s] + 1, bounds[s + 1]):
-            carried[i], inverse[i] = 1.0, 1.0 / work[1, i - 1]
+            inverse[i] = 1.0 / work[1, i - 1]
             root[i] = np.sqrt(work[0, i] * work[2, i] * work[1, i - 1] / work[1, i])
     deviations = np.empty((len(working), n))
     for a in range(len(working)):
-        j, running = working[a], 0.0
+        row, deviation = x[working[a]], deviations[a]
+        for s in range(len(bounds) - 1):
+            running = 0.0
+            # Unsigned, an index needs no test for counting from the end.
+            for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
+                deviation[k] = running
+                running += work[0, k] * row[k]
         for i in range(n):
-            deviations[a, i] = root[i] * (x[j, i] - running * inverse[i])
-            running = carried[i] * running + work[0, i] * x[j, i]
-    return np.dot(deviations, deviations.T)
+            deviation[i] = root[i] * (row[i] - deviation[i] * inverse[i])
+    return _gram(deviations)
+
+
+@_kernel
+def _gram(rows: Floats) -> Floats:
+    """The rows' inner products, in tiles of 2 × 4 of one triangle: for few rows that beats BLAS."""
+    size = len(rows)
+    if size > MOST_ROWS_TILED:
+        return np.dot(rows, rows.T)
+    products, last = np.empty((size + 3, size + 3)), size - 1
+    for a in range(0, size, 2):
+        p, q = rows[a], rows[min(a + 1, last)]
+        for b in range(0, a + 1, 4):
+            r, s = rows[b], rows[min(b + 1, last)]
+            t, u = rows[min(b + 2, last)], rows[min(b + 3, last)]
+            pr = ps = pt = pu = qr = qs = qt = qu = 0.0
+            for i in range(len(p)):
+                pr, ps, qr, qs = (
+                    pr + p[i] * r[i],
+                    ps + p[i] * s[i],
+                    qr + q[i] * r[i],
+                    qs + q[i] * s[i],
+                )
+                pt, pu, qt, qu = (
+                    pt + p[i] * t[i],
+                    pu + p[i] * u[i],
+                    qt + q[i] * t[i],
+                    qu + q[i] * u[i],
+                )
+            for c, (upper, lower) in enumerate(((pr, qr), (ps, qs), (pt, qt), (pu, qu))):
+                products[a, b + c] = products[b + c, a] = upper
+                products[a + 1, b + c] = products[b + c, a + 1] = lower
+    return products[:size, :size].copy()
 
 
 @_kernel

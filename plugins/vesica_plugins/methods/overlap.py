@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from vesica_plugins.methods.contingency import at_least
 from vesica_plugins.methods.gene_set_index import Indices, flatten
 
 Floats = NDArray[np.float64]
@@ -23,14 +24,12 @@ class Overlaps:
 
 def over_representation(is_listed: NDArray[np.bool_], sets: Sequence[ArrayLike]) -> Overlaps:
     """Fisher's one-sided exact test. `is_listed` has one flag per gene of the background."""
-    from scipy.stats import hypergeom
-
     members, bounds = flatten(sets)
     sizes = np.diff(bounds)
     overlap = np.diff(np.append(0, is_listed[members].cumsum())[bounds])
     background, listed = len(is_listed), is_listed.sum()
     expected = sizes * (listed or np.nan) / background
-    p_value = hypergeom.sf(overlap - 1, background, sizes, listed)
+    p_value = at_least(overlap, background, sizes, int(listed))
     return Overlaps(overlap, sizes, overlap / expected, p_value)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vesica_plugins.methods.row_tests import centred
+from vesica_plugins.methods.row_tests import centred, row_blocks, zeroed
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,7 @@ def pca(values: ArrayLike, n_components: int = 2) -> Components:
 
     Each component points the way of its largest loading, so that signs do not vary by machine.
     """
-    rows = np.nan_to_num(centred(np.asarray(values, dtype=np.float64)), copy=False)
+    rows = zeroed(centred(np.asarray(values, dtype=np.float64)))
     is_wide = rows.shape[0] < rows.shape[1]
     variances, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
     variances, vectors = np.maximum(variances[::-1], 0), vectors[:, ::-1][:, :n_components]
@@ -51,12 +51,8 @@ def tsne(values: ArrayLike, perplexity: float = 30, seed: int = 0) -> Floats:
 
 def most_variable(values: NDArray[np.floating], count: int) -> NDArray[np.bool_]:
     """A mask of the rows with the most variance. Constant rows are never among them."""
-    squares = np.concatenate(
-        [
-            np.nansum(centred(block.astype(np.float64)) ** 2, axis=1)
-            for block in np.array_split(values, len(values) // 1024 + 1)
-        ]
-    )
+    blocks = (zeroed(centred(values[block].astype(np.float64))) for block in row_blocks(values))
+    squares = np.concatenate([np.square(block).sum(axis=1) for block in blocks])
     chosen = np.zeros(len(values), dtype=bool)
     chosen[np.argsort(-squares, kind="stable")[:count]] = True
     return chosen & (squares > 0)

@@ -14,12 +14,15 @@ POWER_BOUNDS = (-3.0, 3.0)
 
 def inner_products(lines: Floats, tumours: Floats) -> tuple[Floats, Floats]:
     """Lines × lines and tumours × lines, with each gene (a row) standardized over the lines."""
-    varies = np.ptp(lines, axis=1) > 0
-    centre = lines[varies].mean(axis=1, keepdims=True)
-    centred = lines[varies] - centre
-    norm = np.linalg.norm(centred, axis=1, keepdims=True)
-    scaled, weighted = centred / norm, centred / norm**2
-    return scaled.T @ scaled, tumours[varies].T @ weighted - centre.T @ weighted
+    centre = lines.mean(axis=1, keepdims=True)
+    scaled = lines - centre
+    # A constant gene weighs nothing.
+    varies = (lines != lines[:, :1]).any(axis=1)
+    weight = 1 / np.where(varies, np.sqrt(np.vecdot(scaled, scaled)), np.inf)[:, None]
+    scaled *= weight
+    among_lines = scaled.T @ scaled
+    scaled *= weight
+    return among_lines, tumours.T @ scaled - centre.T @ scaled
 
 
 def predict(among_lines: Floats, with_lines: Floats, response: Floats) -> Floats:

@@ -4,17 +4,22 @@ Groups are integer codes: 0 is the reference, and a negative code leaves the sam
 missing, row by row. What cannot be estimated is NaN.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import wraps
+from typing import Concatenate, Literal, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 Floats = NDArray[np.float64]
+More = ParamSpec("More")
 
 # Below this size of both groups, and without ties, the rank-sum test is exact, as in R.
 EXACT_BELOW = 50
+# Few enough that a block's working copies stay in the cache.
+VALUES_PER_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -26,22 +31,51 @@ class RowTests:
     n: NDArray[np.int64]
 
 
+def row_blocks(rows: NDArray[np.generic]) -> Iterator[slice]:
+    """At least one, so that a matrix with no rows gives results with none."""
+    size = max(VALUES_PER_BLOCK // max(rows.shape[1], 1), 1)
+    return (slice(start, start + size) for start in range(0, max(len(rows), 1), size))
+
+
+def _in_blocks(
+    test: Callable[Concatenate[ArrayLike, More], RowTests],
+) -> Callable[Concatenate[ArrayLike, More], RowTests]:
+    @wraps(test)
+    def of_all(values: ArrayLike, /, *more: More.args, **named: More.kwargs) -> RowTests:
+        rows = np.atleast_2d(values)
+        parts = (vars(test(rows[block], *more, **named)).values() for block in row_blocks(rows))
+        return RowTests(*map(np.concatenate, zip(*parts, strict=True)))
+
+    return of_all
+
+
 def ranks(values: ArrayLike) -> Floats:
     """Ranks within each row, from 1. Ties share their mean rank, and NaN stays NaN."""
-    rows = np.atleast_2d(np.asarray(values, dtype=np.float64))
-    order = np.argsort(rows, axis=1)
-    ordered = np.take_along_axis(rows, order, axis=1)
-    starts_run = np.ones(rows.shape, dtype=bool)
-    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    starts = np.flatnonzero(starts_run)
-    lengths = np.diff(starts, append=rows.size)
-    mean_ranks = np.repeat(starts % max(rows.shape[1], 1) + (lengths + 1) / 2, lengths)
+    rows = np.atleast_2d(values)
     result = np.empty(rows.shape)
-    np.put_along_axis(result, order, mean_ranks.reshape(rows.shape), axis=1)
-    result[np.isnan(rows)] = np.nan
+    for block in row_blocks(rows):
+        _rank(np.ascontiguousarray(rows[block], dtype=np.float64), result[block])
     return result
 
 
+def _rank(rows: Floats, result: Floats) -> None:
+    order = np.argsort(rows, axis=1)
+    order += rows.shape[1] * np.arange(len(rows))[:, None]
+    ordered = rows.take(order)
+    starts_run = np.ones(rows.shape, dtype=bool)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    places = np.tile(np.arange(1.0, rows.shape[1] + 1), len(rows))
+    # Each run of ties is a stretch of repeats with the value before them.
+    repeats = np.flatnonzero(~starts_run)
+    firsts = np.flatnonzero(np.diff(repeats, prepend=-2) > 1)
+    lengths = np.diff(firsts, append=len(repeats))
+    places[repeats[firsts] - 1] += lengths / 2
+    places[repeats] = np.repeat(places[repeats[firsts] - 1], lengths)
+    result.reshape(-1)[order.reshape(-1)] = places
+    result[np.isnan(rows)] = np.nan
+
+
+@_in_blocks
 def rank_sum_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
     """Wilcoxon's test of group 1 against group 0, as R's `wilcox.test`.
 
@@ -62,6 +96,7 @@ def rank_sum_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
     return RowTests(effect, p, n.astype(np.int64))
 
 
+@_in_blocks
 def kruskal_wallis(values: ArrayLike, groups: ArrayLike) -> RowTests:
     """Any number of groups. The effect is ε², the share of the ranks' variance between groups."""
     sizes, sums, squares = _rank_sums(*_grouped(values, groups))
@@ -72,12 +107,13 @@ def kruskal_wallis(values: ArrayLike, groups: ArrayLike) -> RowTests:
     return RowTests(share, special.chdtrc(df, share * (n - 1)), n.astype(np.int64))
 
 
+@_in_blocks
 def welch_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
     """Welch's t-test. The effect is the mean of group 1 minus that of group 0."""
     rows, members = _grouped(values, groups, n_groups=2)
     rows = centred(rows)
     sizes = ~np.isnan(rows) @ members
-    rows = np.nan_to_num(rows)
+    rows = zeroed(rows)
     with np.errstate(divide="ignore", invalid="ignore"):
         means = rows @ members / sizes
         errors = np.maximum(rows**2 @ members / sizes - means**2, 0) / (sizes - 1)
@@ -87,20 +123,20 @@ def welch_test(values: ArrayLike, groups: ArrayLike) -> RowTests:
     return RowTests(difference, p, sizes.sum(axis=1).astype(np.int64))
 
 
+@_in_blocks
 def correlate(
     values: ArrayLike, other: ArrayLike, method: Literal["spearman", "pearson"] = "spearman"
 ) -> RowTests:
     """Each row against the vector `other`, over the samples that both have. The effect is r."""
     rows = np.atleast_2d(np.asarray(values, dtype=np.float64))
     vector = np.asarray(other, dtype=np.float64)
-    rows, partner = rows[:, ~np.isnan(vector)], vector[None, ~np.isnan(vector)]
+    rows, partner = _columns(rows, ~np.isnan(vector)), vector[None, ~np.isnan(vector)]
     missing = np.isnan(rows)
     if missing.any():
         partner = np.where(missing, np.nan, partner)
     if method == "spearman":
         rows, partner = ranks(rows), ranks(partner)
-    rows, partner = np.nan_to_num(centred(rows)), np.nan_to_num(centred(partner))
-    n = (~missing).sum(axis=1)
+    rows, partner, n = zeroed(centred(rows)), zeroed(centred(partner)), _present(rows)
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = np.sqrt(np.vecdot(rows, rows) * np.vecdot(partner, partner))
         r = np.where(n > 2, np.clip(np.vecdot(rows, partner) / scale, -1, 1), np.nan)
@@ -114,15 +150,33 @@ def _grouped(
     codes = np.asarray(groups, dtype=np.intp)
     kept = codes >= 0
     members = np.eye(n_groups or codes.max(initial=0) + 1)[codes[kept]]
-    return np.atleast_2d(np.asarray(values))[:, kept].astype(np.float64), members
+    return _columns(np.asarray(values, dtype=np.float64), kept), members
+
+
+def _columns(rows: Floats, kept: NDArray[np.bool_]) -> Floats:
+    return rows if kept.all() else rows.compress(kept, axis=1)
+
+
+def _present(rows: Floats) -> NDArray[np.int64]:
+    missing = np.isnan(rows)
+    return rows.shape[1] - (missing.sum(axis=1) if missing.any() else np.zeros(len(rows), int))
+
+
+def zeroed(rows: Floats) -> Floats:
+    """With 0 for NaN, in place."""
+    rows[np.isnan(rows)] = 0
+    return rows
 
 
 def centred(rows: Floats) -> Floats:
     """Each row minus its mean."""
     # Shifting by a value of the row first leaves a constant row exactly zero.
     shifted = rows - np.fmax.reduce(rows, axis=1, keepdims=True, initial=-np.inf)
-    present = (~np.isnan(rows)).sum(axis=1, keepdims=True)
-    return shifted - np.nansum(shifted, axis=1, keepdims=True) / np.maximum(present, 1)
+    totals = shifted.sum(axis=1)
+    if (gaps := np.isnan(totals)).any():
+        totals[gaps] = np.nansum(shifted[gaps], axis=1)
+    shifted -= (totals / np.maximum(_present(rows), 1))[:, None]
+    return shifted
 
 
 def z_scores(values: ArrayLike) -> Floats:
@@ -135,9 +189,9 @@ def z_scores(values: ArrayLike) -> Floats:
 
 def _rank_sums(rows: Floats, members: Floats) -> tuple[Floats, Floats, Floats]:
     """Each group's size and sum of centred ranks, and each row's sum of their squares."""
-    sizes = ~np.isnan(rows) @ members
-    offsets = np.nan_to_num(ranks(rows) - (sizes.sum(axis=1, keepdims=True) + 1) / 2)
-    return sizes, offsets @ members, np.vecdot(offsets, offsets)
+    sizes, offsets = ~np.isnan(rows) @ members, ranks(rows)
+    offsets -= (sizes.sum(axis=1, keepdims=True) + 1) / 2
+    return sizes, zeroed(offsets) @ members, np.vecdot(offsets, offsets)
 
 
 def _exact_rank_sum(rows: Floats, members: Floats) -> Floats:

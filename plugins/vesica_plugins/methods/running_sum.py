@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from vesica_plugins.methods.gene_set_index import Indices, flatten
+from vesica_plugins.methods.kernels import compiled
 
 Floats = NDArray[np.float64]
 
@@ -37,28 +37,31 @@ class RunningSums:
         return extremes[0], extremes[1]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _walk(
     order: Indices, weights: Floats, sets: NDArray[np.uint32], bounds: Indices, extremes: Floats
 ) -> None:
-    n_sets = extremes.shape[1]
-    rise, fall, gained, hits = np.zeros((4, n_sets))
+    # One row a set, so that a step touches one line of the cache.
+    walks = np.zeros((extremes.shape[1], 6))
+    rise, fall, gained, hits, highest, lowest = 0, 1, 2, 3, 4, 5
     for place in range(len(order)):
-        for entry in range(bounds[order[place]], bounds[order[place] + 1]):
-            rise[sets[entry]] += weights[place]
-            fall[sets[entry]] += 1
-    for gene_set in range(n_sets):
-        rise[gene_set] = 1 / rise[gene_set]
-        fall[gene_set] = 1 / (len(order) - fall[gene_set])
+        gene, weight = order[place], weights[place]
+        for entry in range(np.uint64(bounds[gene]), np.uint64(bounds[gene + 1])):
+            walks[sets[entry], rise] += weight
+            walks[sets[entry], fall] += 1
+    for walk in walks:
+        walk[rise], walk[fall] = 1 / walk[rise], 1 / (len(order) - walk[fall])
     # The sum is lowest just before a member and highest just after one.
     for place in range(len(order)):
-        for entry in range(bounds[order[place]], bounds[order[place] + 1]):
-            gene_set = sets[entry]
-            lost = (place - hits[gene_set]) * fall[gene_set]
-            extremes[1, gene_set] = min(extremes[1, gene_set], gained[gene_set] - lost)
-            gained[gene_set] += weights[place] * rise[gene_set]
-            hits[gene_set] += 1
-            extremes[0, gene_set] = max(extremes[0, gene_set], gained[gene_set] - lost)
-    for gene_set in range(n_sets):
-        if np.isinf(rise[gene_set]) or np.isinf(fall[gene_set]):
-            extremes[0, gene_set] = extremes[1, gene_set] = np.nan
+        gene, weight = order[place], weights[place]
+        for entry in range(np.uint64(bounds[gene]), np.uint64(bounds[gene + 1])):
+            at = sets[entry]
+            lost, before = (place - walks[at, hits]) * walks[at, fall], walks[at, gained]
+            after = before + weight * walks[at, rise]
+            walks[at, gained], walks[at, hits] = after, walks[at, hits] + 1
+            walks[at, highest] = max(walks[at, highest], after - lost)
+            walks[at, lowest] = min(walks[at, lowest], before - lost)
+    for row, walk in enumerate(walks):
+        is_empty = np.isinf(walk[rise]) or np.isinf(walk[fall])
+        extremes[0, row] = np.nan if is_empty else walk[highest]
+        extremes[1, row] = np.nan if is_empty else walk[lowest]
