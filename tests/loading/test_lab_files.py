@@ -2,6 +2,7 @@
 
 import pytest
 
+from vesica.errors import VesicaError
 from vesica_etl.reference.resources import own_gene_sets
 
 
@@ -37,10 +38,16 @@ def test_a_dry_run_of_corrected_files_needs_no_replace(load, rows):
     [
         "GPX4\nACSL4\n",
         "Gene symbol\nGPX4\n\nACSL4\nGPX4\n",
-        "Our ferroptosis list\nGPX4\nACSL4",
+        "Our ferroptosis list\n\ngene\nGPX4\nACSL4",
         "Gene,Full name\nGPX4,glutathione peroxidase 4\nACSL4,acyl-CoA synthetase\n",
     ],
 )
 def test_a_list_of_genes_is_one_set(write, text):
     loaded = own_gene_sets("mine", write("genes.txt", text)).table
     assert loaded.rows() == [("mine", "GPX4"), ("mine", "ACSL4")]
+
+
+@pytest.mark.parametrize("text", ["GPX4,ACSL4,TFRC\n", "GPX4\nFTH1\nACSL4 TFRC\n"])
+def test_several_genes_on_a_line_are_refused(write, text):
+    with pytest.raises(VesicaError, match=r"one \w+ a line"):
+        own_gene_sets("mine", write("genes.txt", text))

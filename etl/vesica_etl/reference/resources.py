@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 import polars as pl
@@ -22,7 +23,7 @@ _SET_COLUMNS = {
     "gene_set": ("gene_set", "set", "gs_name", "term", "pathway", "source", "tf"),
     "gene": ("gene", "gene_symbol", "symbol", "target"),
 }
-_NO_SYMBOL = re.compile(r"(?i)gene|symbol| |^(x|name|id)$")
+_TITLE_OR_HEADER = re.compile(r"(?i)gene|symbol| |^(x|name|id)$")
 _WEIGHT_COLUMN: dict[str, tuple[str, ...]] = {"weight": ("weight", "mor")}
 
 
@@ -52,21 +53,24 @@ def own_gene_sets(name: str, path: Path) -> Resource:
     """A user's collection: a GMT, a table of gene_set, gene and any weight, or a list of genes."""
     rows = _cells(path, Table(name=name, is_gene_sets=True))
     if not find_column(rows.columns, *_SET_COLUMNS["gene_set"]):
-        rows = _as_one_set(rows, name)
+        rows = _as_one_set(rows, name, path)
     is_signed = find_column(rows.columns, *_WEIGHT_COLUMN["weight"])
     form = Table(name=name, is_gene_sets=True, numbers=_WEIGHT_COLUMN if is_signed else {})
     rows = _shaped(rows, form, path)
     return Resource(name, f"Gene sets from {path.name}", path.name, "Its owner's", rows, True)
 
 
-def _as_one_set(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+def _as_one_set(rows: pl.DataFrame, name: str, path: Path) -> pl.DataFrame:
     """A list needs no header, so its first line may be a gene. Other tables stay as they are."""
     first = rows.columns[0]
     if rows.width == 1:
-        genes = rows[first].to_list() if _NO_SYMBOL.search(first) else [first, *rows[first]]
-        return pl.DataFrame({"gene_set": name, "gene": genes})
-    is_list = find_column([first], *_SET_COLUMNS["gene"])
-    return rows.with_columns(gene_set=pl.lit(name)) if is_list else rows
+        genes = list(dropwhile(_TITLE_OR_HEADER.search, [first, *rows[first].drop_nulls()]))
+        if several := next((gene for gene in genes if " " in gene), None):
+            raise VesicaError(f"{path.name}: {several!r} is not one gene; write one symbol a line.")
+        rows = pl.DataFrame({"gene": genes}, {"gene": pl.String})
+    elif not find_column([first], *_SET_COLUMNS["gene"]):
+        return rows
+    return rows.with_columns(gene_set=pl.lit(name))
 
 
 def _shared_file(descriptor: Descriptor, table: Table, files: Mapping[str, Path]) -> Path | None:
@@ -140,5 +144,5 @@ def _column(rows: pl.DataFrame, name: str, others: tuple[str, ...], path: Path) 
         return found
     if "" in others and rows.columns:
         return rows.columns[0]
-    hint = ", or name it .gmt if it is a GMT" if name == "gene_set" else ""
+    hint = ", write one gene a line, or name it .gmt if it is a GMT" if name == "gene_set" else ""
     raise VesicaError(f"{path.name} has no column '{name}'; check that it is the file{hint}.")
