@@ -2,6 +2,8 @@
 
 import pytest
 
+from vesica.api.signature_files import read_signature
+from vesica.catalogue import Catalogue
 from vesica.errors import VesicaError
 from vesica_etl.reference.resources import own_gene_sets
 
@@ -51,3 +53,10 @@ def test_a_list_of_genes_is_one_set(write, text):
 def test_several_genes_on_a_line_are_refused(write, text):
     with pytest.raises(VesicaError, match=r"one \w+ a line"):
         own_gene_sets("mine", write("genes.txt", text))
+
+
+@pytest.mark.parametrize("weight", ["LASSO coefficient", "Coefficient (β)", "β"])
+def test_a_supplements_table_of_coefficients(write, weight):
+    table = f"Table S3. The model\nGene symbol,HR,{weight},P\nGSDMB,0.81,−0.21,<0.001\n"
+    [term] = read_signature(write("s3.csv", table), Catalogue()).terms
+    assert (term.gene, term.weight) == ("GSDMB", -0.21)

@@ -14,7 +14,11 @@ from vesica_etl.formats.table import LINE, find_column, read_table
 from vesica_plugins.signatures.signature import Signature, Term
 
 MOST_TERMS = 5000
-_WEIGHT = ("coefficient", "coefficients", "coef", "coeff", "coefs", "beta", "weight", "log_hr")
+_WEIGHT = (
+    *("coefficient", "coefficients", "coef", "coeff", "coefs", "beta", "weight", "log_hr"),
+    *("β", "coefficient β", "β coefficient", "beta coefficient", "regression coefficient"),
+    *("lasso coefficient", "lasso coef", "cox coefficient", "risk coefficient"),
+)
 _GENE = ("gene", "genes", "symbol", "gene_symbol", "gene_name", "gene_id", "id", "column_1")
 _FIRST, _SECOND = ("gene_a", "gene_1", "gene_pair_1"), ("gene_b", "gene_2", "gene_pair_2")
 
