@@ -198,3 +198,14 @@ def test_a_study_is_chosen_by_its_name_and_else_by_its_recipe(warehouse):
     assert (chosen("ferroptosis"), chosen("pyroptosis")) == (["ferroptosis"], ["pyroptosis"])
     warehouse.db.execute("update core.runs set name = 'anoikis' where name = 'pyroptosis'")
     assert chosen("pyroptosis") == ["anoikis", "ferroptosis"]
+
+
+def test_a_cohorts_report_has_no_verdict_that_read_only_other_cohorts(warehouse):
+    load(warehouse, dataset())
+    validate(warehouse, "age", endpoints=["os"])
+    load(warehouse, dataset("other", seed=1))
+    validate(warehouse, "KRT5", ["other"], ["os"])
+    with warehouse.db.transaction(force_rollback=True):
+        narrow(warehouse.db, Selection(cohorts=["other"]))
+        shown = warehouse.query("select name from runs where analysis = 'verdict'")
+    assert shown["name"].to_list() == ["KRT5"]

@@ -34,7 +34,12 @@ def narrow(db: Connection, selection: Selection) -> None:
             select runs.run_id from in_study join core.run_inputs as inputs using (run_id)
             join core.runs on runs.output_key = inputs.key and runs.is_current)
         select run_id from core.runs where is_current
-            and (%(cohorts)s = '{}'::text[] or cohort is null or cohort = any(%(cohorts)s))
+            and (%(cohorts)s = '{}'::text[] or cohort = any(%(cohorts)s)
+                -- A run across cohorts, unless it read only others.
+                or cohort is null and (
+                    select bool_or(substr(key, length('cohort:') + 1) = any(%(cohorts)s))
+                    from core.run_inputs as inputs
+                    where inputs.run_id = runs.run_id and key like 'cohort:%%') is not false)
             and (%(names)s = '{}'::text[] or name = any(%(names)s))
             and (%(analyses)s = '{}'::text[] or analysis = any(%(analyses)s))
             and (%(studies)s = '{}'::text[] or run_id in (select run_id from in_study))""",
