@@ -8,10 +8,12 @@ import pytest
 
 import vesica
 from vesica.api.report import write_report
+from vesica.errors import VesicaError
 from vesica.report.selection import Selection
 from vesica_etl.simulate.biology import genes_of
 from vesica_plugins.methods.agreement import adjusted_rand
 from vesica_plugins.signatures.signature import Signature
+from vesica_plugins.studies import pyroptosis
 
 QUICK = {"train": "demo-tcga", "honest_repeats": 1}
 STUDIES = {
@@ -36,7 +38,8 @@ STUDIES = {
 
 
 def run_study(warehouse, name, **changed):
-    return warehouse.run(f"study:{name}", ["demo-geo-a"], **QUICK | STUDIES[name] | changed)
+    options = QUICK | STUDIES[name] | {"name": name} | changed
+    return warehouse.run(f"study:{name}", ["demo-geo-a"], **options)
 
 
 @pytest.fixture(scope="module")
@@ -158,10 +161,35 @@ def test_every_building_block_draws_its_figures_after_the_claims(studied, tmp_pa
     assert page.index("Claims of the pyroptosis study") < page.index("Analyses of demo-tcga")
 
 
-def test_the_page_of_papers_names_each_study_and_its_honest_figure(studied):
-    page = runpy.run_path(Path(__file__).parents[2] / "scripts" / "papers_page.py")["page"](studied)
+def test_the_page_of_papers_names_each_study_and_its_honest_figure(studied, monkeypatch):
+    monkeypatch.syspath_prepend(scripts := Path(__file__).parents[2] / "scripts")
+    page = runpy.run_path(scripts / "papers_page.py")["page"](studied)
     c = studied.query("select c_index from honest_figures where kind = 'cross-validated'")[
         "c_index"
     ]
     assert all(f"## {name}" in page for name in STUDIES)
     assert all(f"{value:.3f}" in page for value in c)
+
+
+def test_other_genes_name_the_study_unless_the_user_does():
+    def name(**given):
+        return pyroptosis.Options(**given).name
+
+    assert name() == name(genes="pyroptosis") == "pyroptosis"
+    assert name(genes="hallmark:HALLMARK_APOPTOSIS") == "pyroptosis-hallmark-apoptosis"
+    assert name(genes="ferroptosis", name="iron") == "iron"
+    assert name(genes="go-bp:" + "LONG_" * 20 + "A") != name(genes="go-bp:" + "LONG_" * 20 + "B")
+
+
+def test_a_study_of_other_genes_stands_apart_from_the_papers(demo_warehouse, tmp_path):
+    with pytest.raises(VesicaError, match="did you mean 'demo-pyroptosis'"):
+        demo_warehouse.run("study:pyroptosis", [], **QUICK, genes="demo-pyroptoses")
+    options = QUICK | STUDIES["pyroptosis"] | {"honest_folds": 2, "rank": 2}
+    done = demo_warehouse.run("study:pyroptosis", ["demo-tcga"], **options)
+    assert done.name == "pyroptosis-demo-pyroptosis" and "cross-validated" in done.summary
+    assert done.table("claims").is_empty()
+    assert "published" not in done.table("study_steps")["step"].to_list()
+    models = demo_warehouse.library.models
+    assert f"{done.name}-rebuilt" in models and "pyroptosis-rebuilt" not in models
+    report = write_report(demo_warehouse, tmp_path / "report.html", Selection(names=[done.name]))
+    assert report.problems == [] and f"The {done.name} study" in report.path.read_text()

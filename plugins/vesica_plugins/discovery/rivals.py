@@ -11,7 +11,7 @@ from vesica.errors import NotApplicableError
 from vesica.vocabulary import Endpoint
 from vesica.workers import spread
 from vesica_plugins.methods.survival.concordance import Concordance
-from vesica_plugins.recipes.honest import _without
+from vesica_plugins.recipes.honest import without_patients
 from vesica_plugins.recipes.replay import Replay, bare
 from vesica_plugins.studies import immune_pairs, lncrna_pairs, pyroptosis
 
@@ -34,7 +34,7 @@ def rerun(
 
 def _risks(recipe: Replay, whole: Cohort, test: Cohort) -> ArrayLike:
     try:
-        predict = recipe(_without(whole, test.patients))
+        predict = recipe(without_patients(whole, test.patients))
     except NotApplicableError:
         predict = None
     return predict(test) if predict else np.zeros(len(test))

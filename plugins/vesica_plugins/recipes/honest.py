@@ -83,7 +83,7 @@ def honest_figure(
     recipe: Recipe, cohort: Cohort, endpoint: str, model: str, options: Resampling
 ) -> Result:
     """The recipe sees held-out patients only when it scores them, and never their outcomes."""
-    plan = list(_plan(cohort, endpoint, options))
+    plan = list(resamples(cohort, endpoint, options))
     # Fitted here first, so that what the recipe reads is in memory before workers share it.
     apparent = _measure(recipe, cohort, cohort.analysable(endpoint), endpoint)
     tasks = ((recipe, train, test, endpoint) for _, train, test in plan)
@@ -101,7 +101,7 @@ def honest_figure(
     return Result({HONEST_FIGURES: figures, HONEST_FITS: fits}, name=model, summary=f"C: {said}.")
 
 
-def _plan(
+def resamples(
     cohort: Cohort, endpoint: str, options: Resampling
 ) -> Iterator[tuple[tuple[str, int, int | None], Cohort, Cohort]]:
     """Patients without the endpoint stay in every training set, as they are in the real one."""
@@ -117,7 +117,7 @@ def _plan(
         folds = stratified_folds(outcome.event, options.honest_folds, for_folds)
         for fold in range(options.honest_folds):
             test = followed.take(folds == fold)
-            yield (CROSS_VALIDATED, repeat, fold + 1), _without(cohort, test.patients), test
+            yield (CROSS_VALIDATED, repeat, fold + 1), without_patients(cohort, test.patients), test
     for shuffle in range(1, options.shuffles + 1):
         order = for_shuffles.permutation(len(followed))
         shuffled = followed.with_outcome(
@@ -126,7 +126,7 @@ def _plan(
         yield (SHUFFLED, shuffle, None), replace(cohort, survival=shuffled.survival), shuffled
 
 
-def _without(cohort: Cohort, held_out: pl.DataFrame) -> Cohort:
+def without_patients(cohort: Cohort, held_out: pl.DataFrame) -> Cohort:
     """The other patients, with no trace of the held-out ones' outcomes or normal tissue."""
 
     def others(rows: pl.DataFrame) -> pl.DataFrame:

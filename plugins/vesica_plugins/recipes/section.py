@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from vesica.blocks import Block, Listing, Query, Section, Text, literal
 from vesica_plugins.recipes.rule import TOLERANCES
 
+_STUDIES = """select study, run_id, run_id in (select run_id from claims) as has_claims
+from study_notes
+where position = 0
+order by study, run_id"""
 _CLAIMS = """select claim, cohort, part,
   concat(nullif(relation, '=') || ' ', paper_value) as paper, our_value as ours, verdict,
   concat_ws('. ', 'On ' || tested_on, reason) as note
@@ -30,16 +34,30 @@ order by cohort, min(position)"""
 
 
 def claim_sections(query: Query) -> Iterator[Section]:
-    if not _exists(query, "claims"):
+    if not _exists(query, "study_notes"):
         return
-    for study, run_id in query("select distinct study, run_id from claims order by 1, 2").rows():
-        yield Section(f"Claims of the {study} study", list(_blocks(query, run_id)), position=0)
+    for study, run_id, has_claims in query(_STUDIES).rows():
+        title = f"Claims of the {study} study" if has_claims else f"The {study} study"
+        yield Section(title, list(_blocks(query, run_id, has_claims)), position=0)
 
 
-def _blocks(query: Query, run_id: int) -> Iterator[Block]:
+def _blocks(query: Query, run_id: int, has_claims: bool) -> Iterator[Block]:
     notes = query(f"select note from study_notes where run_id = {run_id} order by position")["note"]
-    rule = "; ".join(f"{each.covers}: {each.in_words}" for each in TOLERANCES.values())
     yield Text(f"The paper: {notes[0]}.")
+    if has_claims:
+        yield from _claim_blocks(run_id)
+    if _exists(query, "honest_figures"):
+        yield Listing(
+            "The honest figure",
+            _HONEST.format(run_id=run_id),
+            "The apparent C is optimistic: expect the cross-validated C.",
+        )
+    yield from (Text(note) for note in notes[1:])
+    yield Listing("Steps that were skipped", _SKIPPED.format(run_id=run_id))
+
+
+def _claim_blocks(run_id: int) -> Iterator[Block]:
+    rule = "; ".join(f"{each.covers}: {each.in_words}" for each in TOLERANCES.values())
     yield Listing("How the claims fared", _COUNTS.format(run_id=run_id))
     yield Listing(
         "The paper against ours",
@@ -47,14 +65,6 @@ def _blocks(query: Query, run_id: int) -> Iterator[Block]:
         f"A claim is reproduced where ours is, for {rule}.",
     )
     yield Listing("Claims that could not be tested", _CLAIMS.format(run_id=run_id, test="="))
-    if _exists(query, "honest_figures"):
-        yield Listing(
-            "The honest figure",
-            _HONEST.format(run_id=run_id),
-            "A reproduced number may still be optimism: expect the cross-validated C.",
-        )
-    yield from (Text(note) for note in notes[1:])
-    yield Listing("Steps that were skipped", _SKIPPED.format(run_id=run_id))
 
 
 def _exists(query: Query, table: str) -> bool:

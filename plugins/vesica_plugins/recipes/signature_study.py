@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import polars as pl
+from pydantic import model_validator
 
-from vesica.analysis import Step
+from vesica.analysis import Result, Step, Steps
 from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.vocabulary import GENE_CENTRED_UNITS, Endpoint
 from vesica_plugins.recipes.honest import Resampling
 from vesica_plugins.recipes.replay import Call
-from vesica_plugins.recipes.study import Study, StudyOptions
-from vesica_plugins.selection.lists import FEATURE_LISTS
+from vesica_plugins.recipes.study import LONGEST_NAME, Study, StudyOptions
+from vesica_plugins.score_families import slug
+from vesica_plugins.selection.lists import FEATURE_LISTS, find_list
 from vesica_plugins.signatures.freezing import completed
 from vesica_plugins.signatures.signature import Signature
 from vesica_plugins.validation.flow import validate_everywhere
@@ -38,10 +42,27 @@ CONDITIONS = {
 
 
 class SignatureOptions(StudyOptions, Resampling):
+    genes: str
     train: str = "tcga-blca"
     """The cohort to build on. --cohort names those to test in; by default, all others."""
     endpoint: Endpoint = "os"
     """The endpoint."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_other_genes(cls, given: dict[str, Any]) -> dict[str, Any]:
+        study, usual = (cls.model_fields[option].default for option in ("name", "genes"))
+        if (genes := str(given.get("genes", usual))) == usual:
+            return given
+        name = slug(f"{study}-{genes.rpartition(':')[2]}")
+        if len(name) > LONGEST_NAME:
+            name = f"{name[: LONGEST_NAME - 8]}{crc32(genes.encode()):08x}"
+        return {"name": name} | given
+
+    @property
+    def has_other_subject(self) -> bool:
+        """Other genes under another name: of the paper, only the recipe is left."""
+        return {"genes", "name"} <= self.model_dump(exclude_defaults=True).keys()
 
 
 @dataclass(frozen=True)
@@ -89,6 +110,13 @@ class Scored:
 class SignatureStudy(Study):
     options: SignatureOptions
 
+    def __init__(self, steps: Steps, options: SignatureOptions, paper: Path) -> None:
+        super().__init__(steps, options, paper)
+        self._findings: list[str] = []
+        if options.has_other_subject:
+            # A misspelt list is a mistake, not a reason to skip every step.
+            find_list(steps.cohort(options.train), options.genes)
+
     @property
     def rebuilt(self) -> str:
         return f"{self.options.name}-rebuilt"
@@ -100,9 +128,11 @@ class SignatureStudy(Study):
             last = self.step(label, call.analysis, train, last, **call.options)
         lines = [str(call) for call in (recipe | (resampled or {})).values()]
         options = {"step": lines, "endpoint": endpoint, **self.options.resampling()}
-        self.step("honest figure", "honest", train, last, **options)
+        honest = self.step("honest figure", "honest", train, last, **options)
         if last and last.table(FEATURE_LISTS).is_empty():
-            return replace(last, skipped=f"{self.rebuilt} is empty: its fit kept no term.")
+            last = replace(last, skipped=f"{self.rebuilt} is empty: its fit kept no term.")
+        outcome = f"Built {self.rebuilt}: {last.summary}" if last else f"No model. {last.skipped}"
+        self._findings += [outcome, honest.summary] if honest else [outcome]
         return last
 
     def test(self, published: str, built: Step, **options: Any) -> list[Scored]:
@@ -110,13 +140,21 @@ class SignatureStudy(Study):
 
         That is the published one, unless the recipe is another than the paper's.
         """
-        train, own = self.options.train, Step("", None)
-        as_published = self._validate("published", published, own, options)
+        train, as_published = self.options.train, {}
+        if not self.options.has_other_subject:
+            as_published = self._validate("published", published, Step("", None), options)
         rebuilt = self._validate("rebuilt", self.rebuilt, built, options)
-        cohorts = [name for name in as_published if name == train or name in self.paper.cohorts]
-        if as_published[train] and set(self.options.departures()) <= {"--train"}:
+        cohorts = [name for name in rebuilt if name == train or name in self.paper.cohorts]
+        if as_published.get(train) and set(self.options.departures()) <= {"--train"}:
             return [Scored(self, published, name, as_published[name]) for name in cohorts]
         return [Scored(self, self.rebuilt, name, rebuilt[name], "rebuilt: ") for name in cohorts]
+
+    def result(self) -> Result:
+        if not self.options.has_other_subject:
+            return super().result()
+        lines = [*self._findings, "These are not the paper's genes, so no claim is judged."]
+        title = f"{self.paper.title} (its recipe alone, on {self.options.genes})"
+        return self._result([], [title], "\n".join(lines))
 
     def merged_picture(self, groups: str) -> Step:
         """ComBat, without centred values or small panels, which would leave no gene in common."""

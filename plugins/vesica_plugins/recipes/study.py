@@ -1,10 +1,6 @@
 """A study in progress: its steps by label, and at the end the verdict on each claim."""
 
-import re
-from collections import ChainMap
 from collections.abc import Sequence
-from functools import cached_property
-from math import inf
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -13,19 +9,10 @@ from pydantic import StringConstraints
 
 from vesica import variants
 from vesica.analysis import BaseOptions, Result, Step, Steps
-from vesica.errors import NotApplicableError, VesicaError
-from vesica.library import Library
+from vesica.errors import VesicaError
 from vesica.tables import Table, integer, text
-from vesica_plugins.recipes.claims import (
-    CLAIMS,
-    DIFFERS,
-    NOT_TESTABLE,
-    REPRODUCED,
-    VERDICTS,
-    Claim,
-    Paper,
-)
-from vesica_plugins.recipes.rule import LEVELS, is_reproduced
+from vesica_plugins.recipes.claims import CLAIMS, VERDICTS, Paper
+from vesica_plugins.recipes.judging import Judge
 
 STUDY_STEPS = Table(
     "study_steps",
@@ -47,12 +34,8 @@ STUDY_NOTES = Table(
 )
 STUDY_TABLES = (CLAIMS, STUDY_STEPS, STUDY_NOTES)
 
-# With fewer than this share of the paper's patients, a cohort is named as a part.
-WHOLE = 0.9
-# These change who or what is measured, so that not even the paper's own model is tested as it was.
-OF_THE_DATA = frozenset({"--endpoint", "--patients", "--layer"})
-
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_.-]{0,40}$")]
+LONGEST_NAME = 41
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_.-]*$", max_length=LONGEST_NAME)]
 
 
 class StudyOptions(BaseOptions):
@@ -141,7 +124,14 @@ class Study:
         self.record(label, cohort, Step("", cohort, tables=tables))
 
     def result(self) -> Result:
-        claims = [self._judge(claim) for claim in self.paper.each_claim()]
+        judge = Judge(self.paper, self._done, self.steps.library, self.options.departures())
+        claims = judge.rows()
+        verdicts = [row["verdict"] for row in claims]
+        counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in VERDICTS)
+        notes = [self.paper.title, *self.paper.notes]
+        return self._result(claims, notes, f"{len(claims)} claims: {counts}.")
+
+    def _result(self, claims: list[dict[str, Any]], notes: list[str], summary: str) -> Result:
         steps = [
             {
                 "step": label,
@@ -154,106 +144,13 @@ class Study:
             for (label, cohort), step in self._done.items()
             if step.analysis
         ]
-        notes = [{"note": note} for note in (self.paper.title, *self.paper.notes)]
+        contents = claims, steps, [{"note": note} for note in notes]
         frames = {
             table: pl.DataFrame(rows, infer_schema_length=None)
             .with_row_index("position")
             .with_columns(study=pl.lit(self.options.name))
-            for table, rows in zip(STUDY_TABLES, (claims, steps, notes), strict=True)
+            for table, rows in zip(STUDY_TABLES, contents, strict=True)
+            if rows
         }
-        verdicts = [row["verdict"] for row in claims]
-        counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in VERDICTS)
-        return Result(frames, name=self.options.name, summary=f"{len(claims)} claims: {counts}.")
-
-    @cached_property
-    def _library(self) -> Library:
-        """Read once, when the steps are over."""
-        return self.steps.library
-
-    def _judge(self, claim: Claim) -> dict[str, Any]:
-        group = claim.group
-        row = {
-            "cohort": claim.cohort,
-            "part": group.part,
-            "claim": claim.text,
-            "kind": claim.kind,
-            "relation": claim.relation,
-            "paper_value": claim.paper_value,
-            "verdict": NOT_TESTABLE,
-        }
-        try:
-            cohort, step = self._step_of(claim)
-            found = _look_up(step, cohort, claim)
-        except NotApplicableError as error:
-            return row | {"reason": str(error)}
-        ours, same_direction = (
-            float([*found.values()][claim.column]),
-            found.get("same_direction", True),
-        )
-        row |= {"our_value": ours, "tested_on": self._part(claim, cohort, step, found.get("n"))}
-        if flags := self._departures_for(claim):
-            return row | {"reason": f"Not the paper's recipe: {', '.join(flags)} changed."}
-        if claim.kind == "patients" and cohort != claim.cohort:
-            return row | {"reason": "A count of the whole cohort cannot be checked on a part."}
-        held = is_reproduced(claim.kind, claim.relation, claim.paper_value, ours, same_direction)
-        is_reversed = not held and ours < LEVELS.get(claim.kind, -inf) and same_direction is False
-        reason = "The effect is in the other direction." if is_reversed else group.remark or None
-        return row | {"verdict": REPRODUCED if held else DIFFERS, "reason": reason}
-
-    def _departures_for(self, claim: Claim) -> list[str]:
-        flags = self.options.departures()
-        if claim.group.part == "rebuilt":
-            return flags
-        return [flag for flag in flags if flag in OF_THE_DATA and claim.step != "cohort"]
-
-    def _step_of(self, claim: Claim) -> tuple[str, Step]:
-        """The step on the claim's cohort, or else on a part of it; and which of them that is."""
-        label, name = claim.step, claim.cohort
-        if claim.group.untestable:
-            raise NotApplicableError(claim.group.untestable)
-        for cohort in (name, *self.paper.parts.get(name, ())):
-            if step := self._done.get((label, cohort)):
-                return cohort, step
-        if name not in self._library.cohorts:
-            raise NotApplicableError(f"The cohort {name} is not loaded.")
-        if label == "cohort":
-            whole = self._library.cohort(name)
-            marts: Any = whole.frames
-            return name, Step("", name, tables=ChainMap({"analysis_set": whole.survival}, marts))
-        step = self._done.get((label, name))
-        raise NotApplicableError(
-            f"This step was not run on {name}." if step is None else step.skipped
-        )
-
-    def _part(self, claim: Claim, cohort: str, step: Step, patients: int | None) -> str | None:
-        whole = self.paper.patients.get(claim.cohort, 0)
-        is_part = patients is not None and patients < WHOLE * whole
-        parts = [
-            cohort if cohort != claim.cohort else "",
-            f"{patients} of {whole} patients" if is_part else "",
-            *(
-                part
-                for part in variants.parts(step.variant)
-                if part.startswith(("partial", "where"))
-            ),
-        ]
-        return ", ".join(part for part in parts if part) or None
-
-
-def _of(cohort: str, rows: pl.DataFrame) -> pl.DataFrame:
-    """A step on several cohorts answers a claim with that claim's cohort alone."""
-    if "cohort" not in rows.columns:
-        return rows
-    return rows.filter(pl.col("cohort").is_null() | (pl.col("cohort") == cohort))
-
-
-def _look_up(step: Step, cohort: str, claim: Claim) -> dict[str, Any]:
-    query = claim.query
-    named = (name for name in step.tables if re.search(rf"\b{name}\b", query))
-    context = pl.SQLContext({name: _of(cohort, step.tables[name]) for name in named})
-    rows = context.execute(query, eager=True).fill_nan(None)
-    if rows.height > 1:
-        raise ValueError(f"A claim's query gives {rows.height} rows: {query}")
-    if rows.is_empty() or rows[0, claim.column] is None:
-        raise NotApplicableError(claim.group.if_absent)
-    return rows.row(0, named=True)
+        summary += f"\nFor one page of it all: vesica report --study {self.options.name}"
+        return Result(frames, name=self.options.name, summary=summary)

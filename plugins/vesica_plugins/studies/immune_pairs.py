@@ -28,7 +28,7 @@ class Options(SignatureOptions):
     NEUTRAL = SignatureOptions.NEUTRAL | {"pathways", "rival"}
 
     name: Name = "immune-pairs"
-    """The study's name, which begins the name of all that it makes."""
+    """The study's name, which begins that of all that it makes. Other --genes are added to it."""
     genes: str = "immport"
     """The collection of gene sets whose genes are paired."""
     biotype: str = "protein_coding"

@@ -19,7 +19,7 @@ class Options(SignatureOptions):
     NEUTRAL = SignatureOptions.NEUTRAL | {"resampled_repeats"}
 
     name: Name = "lncrna-pairs"
-    """The study's name, which begins the name of all that it makes."""
+    """The study's name, which begins that of all that it makes. Other --genes are added to it."""
     lncrnas: str = "biotype:lncRNA"
     """The candidates: a biotype or a collection of gene sets."""
     genes: str = "immport"

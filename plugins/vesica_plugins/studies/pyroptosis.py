@@ -1,6 +1,7 @@
 """Pyroptosis subtypes by NMF, and a LASSO signature of the genes that differ between them.
 
-Another gene set makes it another study: --genes ferroptosis --name ferroptosis.
+Other genes make it a study of its own, which replaces nothing of the paper's and judges no claim:
+--genes hallmark:HALLMARK_APOPTOSIS, or your own after `vesica load reference --file NAME=FILE`.
 """
 
 from pathlib import Path
@@ -17,9 +18,9 @@ from vesica_plugins.selection.freezing import CutoffRule
 
 class Options(SignatureOptions):
     name: Name = "pyroptosis"
-    """The study's name, which begins the name of all that it makes."""
+    """The study's name, which begins that of all that it makes. Other --genes are added to it."""
     genes: str = "pyroptosis"
-    """The collection of gene sets to start from."""
+    """The genes to start from: a collection of gene sets, COLLECTION:SET, or a kept list."""
     cox_p: float = Field(0.05, gt=0, le=1)
     """Cluster on the genes whose Cox p-value is below this."""
     rank: int | None = Field(None, ge=2, le=20)
@@ -59,7 +60,7 @@ def recipe(o: Options) -> dict[str, Call]:
 @workflow(tables=STUDY_TABLES)
 def pyroptosis(steps: Steps, options: Options) -> Result:
     study = SignatureStudy(steps, options, Path(__file__).with_suffix(".toml"))
-    study.step("against normal", "differences", options.train, groups="tissue", genes=options.genes)
+    _against_normal(study, options)
     built = study.rebuild(recipe(options))
     cells = _explain_subtypes(study, options)
     for scored in study.test("pyroptosis-6", built):
@@ -71,6 +72,15 @@ def pyroptosis(steps: Steps, options: Options) -> Result:
             _explain_score(scored, f"{options.name}-subtype", cells)
             study.merged_picture(scored.groups)
     return study.result()
+
+
+def _against_normal(study: SignatureStudy, o: Options) -> None:
+    compared = {"groups": "tissue", "genes": o.genes}
+    if o.has_other_subject:  # `differences` takes whole collections only
+        name = f"{o.name}-against-normal"
+        study.step("against normal", "differential-filter", o.train, **compared, name=name)
+    else:
+        study.step("against normal", "differences", o.train, **compared)
 
 
 def _explain_subtypes(study: SignatureStudy, o: Options) -> Step:
