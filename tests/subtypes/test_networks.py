@@ -42,3 +42,13 @@ def test_a_seed_fixes_the_network(wide):
 def test_the_printed_loss_collapses_where_squared_error_learns(wide):
     assert trained(wide, 0, loss="as-printed").has_collapsed
     assert not trained(wide, 0).has_collapsed
+
+
+def test_the_axes_of_many_samples_are_those_of_the_singular_value_decomposition():
+    x = np.random.default_rng(0).normal(size=(1200, 20)) * np.arange(1, 21)
+    x = (x - x.mean(axis=0)).astype(np.float32)
+    left, lengths, _ = np.linalg.svd(x.astype(float), full_matrices=False)
+    span = Span.of(x)
+    expected = np.abs(left * lengths) * np.sqrt(span.own_coordinates.size / np.sum(lengths**2))
+    np.testing.assert_allclose(np.abs(span.own_coordinates[:, :20]), expected, atol=1e-3)
+    np.testing.assert_allclose(span.coordinates(x[:5]), span.own_coordinates[:5], atol=1e-3)

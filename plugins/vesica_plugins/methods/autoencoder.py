@@ -28,6 +28,8 @@ from vesica_plugins.methods.networks import (
 WIDTH_STEP = 64
 # Relative to the largest: smaller eigenvalues of a float32 matrix are rounding error.
 LEAST_EIGENVALUE = 1e-6
+# The axes cost the cube of the samples. Past this many, fewer features give them sooner.
+MANY_SAMPLES = 1_000
 # A network that gives back less than this share of its own training variance has collapsed.
 LEAST_EXPLAINED = 0.01
 
@@ -43,9 +45,13 @@ class Span:
     @classmethod
     def of(cls, x: Floats) -> "Span":
         """Coordinates have a mean square of 1, and the leading axis comes first."""
-        eigenvalues, vectors = np.linalg.eigh((x @ x.T).astype(np.float64))
+        by_features = len(x) > max(x.shape[1], MANY_SAMPLES)
+        products = x.T @ x if by_features else x @ x.T
+        eigenvalues, vectors = np.linalg.eigh(products.astype(np.float64))
         kept = np.flatnonzero(eigenvalues > LEAST_EIGENVALUE * eigenvalues[-1])[::-1]
         lengths, vectors = np.sqrt(eigenvalues[kept]), vectors[:, kept]
+        if by_features:
+            vectors = x @ vectors / lengths
         # Each axis's sign is the solver's whim, and would otherwise change what a seed gives.
         vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(kept))])
         width = -(-len(kept) // WIDTH_STEP) * WIDTH_STEP
