@@ -87,6 +87,8 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
     parts, notes = each_cohort(cohorts, partial(_measured, groups=options.groups))
     merged = _common_genes([matrix for matrix, _ in parts.values()])
     samples = pl.concat(rows for _, rows in parts.values())
+    count = len(parts)
+    del parts  # whole matrices, where ComBat needs the room
     if options.groups and samples["label"].is_null().all():
         raise NotApplicableError(f"None of these cohorts has a grouping {options.groups!r}.")
     corrected = _corrected(merged.values, samples["cohort"].to_numpy(), options)
@@ -100,7 +102,7 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
     mapped = before.vstack(_map(samples, "after", corrected.values[adjusted]))
     unadjusted = pl.Series("symbol", merged.features).filter(corrected.unadjusted).to_frame()
     summary = (
-        f"{samples.height} samples of {len(parts)} cohorts on {len(merged.features):,} genes;"
+        f"{samples.height} samples of {count} cohorts on {len(merged.features):,} genes;"
         f" {unadjusted.height} left as they were."
     )
     return Result(
@@ -115,7 +117,8 @@ def merge(cohorts: list[Cohort], options: Options) -> Result:
 
 
 def _measured(cohort: Cohort, groups: str | None) -> tuple[Matrix, pl.DataFrame]:
-    cohort = cohort.take(~np.isnan(cohort.matrix().values).all(axis=0))
+    matrix = cohort.matrix()
+    cohort = cohort.take(~np.isnan(matrix.values).all(axis=0))
     if not len(cohort):
         raise NotApplicableError("None of these patients has expression data.")
     rows = cohort.patients.select(
@@ -124,7 +127,7 @@ def _measured(cohort: Cohort, groups: str | None) -> tuple[Matrix, pl.DataFrame]
     # The grouping only colours the map, so a cohort without it is merged all the same.
     with suppress(NotApplicableError):
         rows = rows.with_columns(label=classes(cohort, groups).cast(str)) if groups else rows
-    return cohort.matrix(), rows
+    return matrix if len(cohort) == len(matrix.samples) else matrix.columns(cohort.samples), rows
 
 
 def _common_genes(matrices: list[Matrix]) -> Matrix:

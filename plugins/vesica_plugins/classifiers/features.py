@@ -37,10 +37,11 @@ class Features:
 
     @classmethod
     def of(cls, matrices: Mapping[str, Matrix]) -> "Features":
+        blocks = [matrix.values.T for matrix in matrices.values()]
         return cls(
             np.repeat(list(matrices), [len(matrix.features) for matrix in matrices.values()]),
             np.array([name for matrix in matrices.values() for name in matrix.features], dtype=str),
-            np.hstack([matrix.values.T for matrix in matrices.values()]),
+            np.hstack(blocks) if len(blocks) > 1 else blocks[0],
         )
 
     def columns(self, which: NDArray[Any]) -> "Features":
@@ -112,9 +113,8 @@ def read_layers(
         absent = np.isnan(matrix.values)
         if drop_undetected and layer != "segments" and cohort.layer(layer).unit in COUNTED_UNITS:
             absent |= matrix.values == 0
-        matrices[layer] = matrix.keep(
-            (absent.mean(axis=1) <= MOST_ABSENT) & varies(matrix.values, axis=1)
-        )
+        is_present = np.count_nonzero(absent, axis=1) / len(cohort) <= MOST_ABSENT
+        matrices[layer] = matrix.keep(is_present & varies(matrix.values, axis=1))
         if not matrices[layer].features:
             raise NotApplicableError(f"No {layer} feature varies and is measured in {cohort.name}.")
     return cohort, Features.of(matrices)

@@ -48,13 +48,17 @@ def mean_log_ratios(
     cohort: Cohort, segments: pl.DataFrame, starts: NDArray[np.float64], ends: NDArray[np.float64]
 ) -> NDArray[np.float32]:
     """Regions × patients. NaN where a patient's segments cover less than half of the region."""
-    values = np.full((len(starts), len(cohort)), np.nan, dtype=np.float32)
     column_of = {patient: column for column, patient in enumerate(cohort.patients["patient"])}
-    for (patient,), own in segments.group_by("patient"):
-        own_starts, own_ends, log_ratios = own.select("start", "end", "log_ratio").to_numpy().T
+    columns = segments["patient"].replace_strict(column_of, return_dtype=pl.Int64).to_numpy()
+    order = np.argsort(columns, kind="stable")
+    bounds = np.searchsorted(columns[order], np.arange(len(cohort) + 1))
+    numbers = segments.select("start", "end", "log_ratio").to_numpy()[order].T
+    values = np.full((len(cohort), len(starts)), np.nan, dtype=np.float32)
+    for column in np.flatnonzero(np.diff(bounds)):
+        own_starts, own_ends, log_ratios = numbers[:, bounds[column] : bounds[column + 1]]
         means, covered = region_means(own_starts, own_ends, log_ratios, starts, ends)
-        values[:, column_of[patient]] = np.where(covered >= LEAST_COVERED, means, np.nan)
-    return values
+        values[column] = np.where(covered >= LEAST_COVERED, means, np.nan)
+    return np.ascontiguousarray(values.T)
 
 
 def gene_copy_number(cohort: Cohort) -> Matrix:
