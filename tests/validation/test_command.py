@@ -108,6 +108,27 @@ def test_a_published_signature_with_no_training_on_record_takes_trained_on(wareh
     assert warehouse.query(verdict).rows() == [(True, 1)]
 
 
+def test_the_leaderboard_and_verdicts_outlast_a_change_to_one_validation(
+    warehouse, table, tmp_path
+):
+    for seed, cohort in enumerate("ab"):
+        load_simulated(warehouse, tmp_path, cohort, seed)
+    for name in (table, "G5"):
+        validate(warehouse, name, trained_on=["elsewhere"])
+    ranked = "select signature from leaderboard where cohort = 'b' order by 1"
+    judged = "select signature from verdicts order by 1"
+    warehouse.run("validate", "b", signature="mine", horizon=["2y"])
+    for query in (ranked, judged):
+        assert set(warehouse.query(query)["signature"]) == {"G5", "mine"}
+    warehouse.run("cox-refit", "a", gene=["G0", "G1"], name="mine")
+    for query in (ranked, judged):
+        assert warehouse.query(query)["signature"].to_list() == ["G5"]
+    runs = "select count(*) from runs"
+    before = warehouse.query(runs).item()
+    warehouse.run("score", "a", signature="mine")
+    assert warehouse.query(runs).item() == before + 1
+
+
 def test_a_corrected_training_cohort_changes_the_role_in_cohorts_not_named(warehouse, tmp_path):
     for seed, cohort in enumerate("abc"):
         load_simulated(warehouse, tmp_path, cohort, seed)

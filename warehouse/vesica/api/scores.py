@@ -14,7 +14,8 @@ from vesica_etl.score_table import ScoreTable, read_scores
 from vesica_plugins.score_families import IMPORTED, member_names, slug
 
 if TYPE_CHECKING:
-    from vesica.api.warehouse import Warehouse
+    from vesica.api.summaries import restore_summaries
+from vesica.api.warehouse import Warehouse
 
 
 def load_scores(
@@ -45,7 +46,9 @@ def load_scores(
     result = Result({SAMPLE_SCORES: scores}, name, summary=_summary(read, names))
     files = {path.name: sha256(path)}
     options = {"column": list(columns), "skip": read.skipped, "sheet": sheet, "citation": citation}
-    return warehouse.store("scores", cohort, result, options=options, files=files)
+    stored = warehouse.store("scores", cohort, result, options=options, files=files)
+    restore_summaries(warehouse.steps)
+    return stored
 
 
 def _summary(read: ScoreTable, names: list[str]) -> str:

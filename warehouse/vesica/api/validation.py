@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from psycopg.types.json import Jsonb
+
 from vesica import registry
-from vesica.api.verdicts import restate_training
+from vesica.api.summaries import restore_summaries
 from vesica.api.warehouse import Warehouse
 from vesica.errors import VesicaError
 from vesica.library import Library, similar
@@ -57,7 +59,7 @@ def validate(
     if frozen is None or is_open:
         options["trained_on"] = checked["trained_on"]
         if checked["trained_on"]:
-            restate_training(warehouse, name, checked["trained_on"])
+            _restate_training(warehouse, name, checked["trained_on"])
     else:
         changes = _training(frozen, checked["trained_on"], trained_endpoint, library)
         changes |= {"transform": "cohort-z"} if z_score else {}
@@ -65,10 +67,23 @@ def validate(
             changes["cutoff"] = Cutoff(value=options.pop("cutoff"), source="given with the table")
         name = frozen.name
         save_signature(warehouse, frozen.model_copy(update=changes))
-    done = validate_everywhere(warehouse, name, cohorts, endpoints, where, **options)
+    done = validate_everywhere(warehouse.steps, name, cohorts, endpoints, where, **options)
+    restore_summaries(warehouse.steps)
     if not done.verdicts:
         raise VesicaError(_why_nothing(done, warehouse.library))
     return done
+
+
+def _restate_training(warehouse: Warehouse, name: str, trained_on: list[str]) -> None:
+    """Run again what was validated under another account, or a training cohort stays "external"."""
+    outdated = warehouse.db.execute(
+        """select cohort, options from core.runs
+        where is_current and analysis = 'validate' and name = %s and options -> 'trained_on' <> %s
+        order by run_id""",
+        [name, Jsonb(trained_on)],
+    )
+    for cohort, options in outdated.fetchall():
+        warehouse.steps.attempt("validate", cohort, **options | {"trained_on": trained_on})
 
 
 def _as_list(names: Sequence[str]) -> list[str]:
@@ -127,15 +142,7 @@ def save_signature(warehouse: Warehouse, signature: Signature) -> None:
             return
         if model.name in registry.signatures() or not find_signature(warehouse.library, model.name):
             raise VesicaError(f"The name {model.name} is taken by another model: rename the file.")
-    query = """select distinct cohort, endpoint, subset from results.signature_ranks
-        where signature = %s"""
-    compared = warehouse.query(query, [model.name])
     warehouse.save_model(model)
-    # Comparisons with its earlier version are withdrawn, and the other signatures' ranks with them.
-    for cohort, endpoint, subset in compared.iter_rows():
-        warehouse.attempt(
-            "compare", cohort, subset.removeprefix("where ") or None, endpoint=endpoint
-        )
 
 
 def _why_nothing(done: Validated, library: Library) -> str:

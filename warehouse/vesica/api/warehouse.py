@@ -1,16 +1,19 @@
 """An open warehouse."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import polars as pl
 
+from vesica.analysis import Step
+from vesica.api.summaries import restore_summaries
 from vesica.db.connection import Connection, writing
 from vesica.db.frames import read_frame
 from vesica.db.setup import open_warehouse
 from vesica.models import FrozenModel
+from vesica.progress import say
 from vesica.runner import Runner
 from vesica.store.models import write_model
 
@@ -41,6 +44,23 @@ class Warehouse(Runner):
 
     def close(self) -> None:
         self.db.close()
+
+    @property
+    def steps(self) -> Runner:
+        """For a job of many runs, which calls `restore_summaries` once, at its end."""
+        return Runner(self.db, self._kept)
+
+    def run(
+        self,
+        analysis: str,
+        cohort: str | Sequence[str],
+        /,
+        where: str | None = None,
+        **options: Any,
+    ) -> Step:
+        step = super().run(analysis, cohort, where, **options)
+        restore_summaries(self.steps)
+        return step
 
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> pl.DataFrame:
         """The rows of a query, with `%s` or `%(name)s` for each parameter."""
@@ -101,9 +121,16 @@ class Warehouse(Runner):
 
         return write_report(self, Path(path), selection)
 
-    def transaction(self, commit: bool = True) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def transaction(self, commit: bool = True) -> Iterator[Connection]:
         """For the writers of `vesica.store`. Without `commit`, it is a dry run."""
-        return writing(self.db, commit)
+        with writing(self.db, commit) as db:
+            yield db
+        if commit and (pooled := restore_summaries(self.steps)):
+            say(
+                f"Verdicts pooled again from the validations that remain: {pooled}."
+                " A replaced cohort counts again after `vesica validate`."
+            )
 
     def save_model(self, model: FrozenModel) -> None:
         with self.transaction() as db:

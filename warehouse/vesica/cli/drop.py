@@ -16,7 +16,6 @@ def drop(
 ) -> None:
     """Remove a cohort, with its results."""
     from vesica import connect
-    from vesica.api.verdicts import verdicts_kept
     from vesica.store.cohorts import drop_cohort, what_goes
 
     with connect() as warehouse:
@@ -30,7 +29,7 @@ def drop(
         )
         if not yes and not _is_confirmed():
             raise VesicaError("Nothing was dropped; answer yes, or add --yes.")
-        with verdicts_kept(warehouse), warehouse.transaction() as db:
+        with warehouse.transaction() as db:
             drop_cohort(db, cohort)
     typer.echo(f"Dropped {cohort}.")
 
