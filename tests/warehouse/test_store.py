@@ -11,6 +11,7 @@ from tests.warehouse.datasets import dataset, load
 from vesica.api.reference import load_reference
 from vesica.dataset import Measured
 from vesica.db import restore
+from vesica.db.frames import read_in_bulk
 from vesica.errors import VesicaError
 from vesica.matrix import Matrix
 from vesica.models import FrozenModel
@@ -108,3 +109,11 @@ def test_no_load_comes_between_a_restore_and_its_safety_backup(warehouse, monkey
         with pytest.raises(psycopg.errors.LockNotAvailable):
             restore.restore(warehouse.db, Path(__file__), replace=True)
         assert load(other, dataset()) == "loaded"
+
+
+def test_a_bulk_read_equals_the_plain_one(warehouse):
+    query = """select * from (values
+        ('', null::text, true, 1.5::float8, 1), (E'a,\\n"b', ' NA ', null, null, null),
+        ('t', 'null', false, -1e-300, 2)) as rows where column1 <> %s"""
+    for absent in ("", "x"):
+        assert read_in_bulk(warehouse.db, query, [absent]).equals(warehouse.query(query, [absent]))

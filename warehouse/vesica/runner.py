@@ -238,7 +238,7 @@ def _subject(
     if left_out and (names or not cohorts):
         raise left_out[0]
     for reason in left_out:
-        say(f"  Left out: {reason}")
+        say(f"  Left out of the {analysis.function.__name__}: {reason}")
     return cohorts[0] if analysis.kind == "cohort" else cohorts
 
 

@@ -68,3 +68,15 @@ def copy_frame(db: Connection, schema: str, table: str, rows: pl.DataFrame) -> N
             buffer = io.BytesIO()
             part.write_csv(buffer, include_header=False)
             copy.write(buffer.getbuffer())
+
+
+def read_in_bulk(db: Connection, query: str, parameters: Any = None) -> pl.DataFrame:
+    """As `read_frame`, for many rows of text, numbers and booleans: no Python object a value."""
+    schema = read_frame(db, f"select * from ({query}) as rows limit 0", parameters).schema
+    booleans = [name for name, kind in schema.items() if kind == pl.Boolean]
+    text = io.BytesIO()
+    statement = f"copy ({query}) to stdout csv header"
+    with db.cursor() as cursor, cursor.copy(statement, parameters) as lines:
+        text.writelines(lines)
+    rows = pl.read_csv(text.getvalue(), schema={**schema, **dict.fromkeys(booleans, pl.String)})
+    return rows.with_columns(pl.col(booleans) == "t")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from vesica.db.connection import Connection
-from vesica.db.frames import read_frame
+from vesica.db.frames import read_frame, read_in_bulk
 from vesica.store import artifacts
 from vesica.store.read_cache import ReadCache
 from vesica.vocabulary import CLINICAL_COLUMNS
@@ -29,8 +29,9 @@ _HELD = {
     "analysis_set": ("patient", "endpoint", "days", "event", "competing"),
 }
 _ORDER = {**FRAMES, "patients": "patient", "analysis_set": "endpoint, patient"}
-# Exclusions name files and lines, which a cohort's checksum leaves out. The others are large.
-_NOT_KEPT = ("exclusions", "mutations", "segments")
+_LARGE = ("mutations", "segments")
+# Exclusions name files and lines, which a cohort's checksum leaves out.
+_NOT_KEPT = ("exclusions", *_LARGE)
 
 
 class CohortMarts:
@@ -66,7 +67,7 @@ class CohortMarts:
         columns = ", ".join(("cohort", *_HELD[mart])) if mart in _HELD else "*"
         query = f"""select {columns} from marts.{mart}
             where cohort in ({", ".join(["%s"] * len(cohorts))}) order by {_ORDER[mart]}"""
-        rows = read_frame(self._db, query, list(cohorts))
+        rows = (read_in_bulk if mart in _LARGE else read_frame)(self._db, query, list(cohorts))
         parts = rows.partition_by("cohort", as_dict=True)
         shown = _HELD.get(mart, rows.columns)
         return {name: parts.get((name,), rows.clear())[list(shown)] for name in cohorts}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vesica import registry
-from vesica.db.connection import Connection
+from vesica.db.connection import Connection, scalar
 from vesica.errors import VesicaError
 from vesica.models import FrozenModel
 from vesica.progress import say
@@ -40,7 +40,10 @@ def write_model(db: Connection, model: FrozenModel, run_id: int | None = None) -
         np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
         packed = buffer.getvalue()
     checksum = model.checksum
-    db.execute("update core.models set is_current = false where name = %s", [model.name])
+    retire = """update core.models set is_current = false where name = %s and is_current
+        returning checksum"""
+    if scalar(db, retire, [model.name]) not in (None, checksum):
+        say(f"  This replaces the earlier {model.name}, and withdraws the results that used it.")
     db.execute(
         """insert into core.models (name, checksum, document, arrays, is_current, run_id)
         values (%s, %s, %s, %b, true, %s)

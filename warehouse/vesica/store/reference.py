@@ -27,7 +27,7 @@ def read_catalogue(db: Connection) -> Catalogue:
 
 
 def _read_whole(db: Connection, table: str, columns: Mapping[str, Any]) -> pl.DataFrame:
-    """As one string, which is several times faster than a Python object a value."""
+    """As one string: for such short rows, that takes half the time of `read_in_bulk`."""
     fields = ", ".join(f"coalesce({column}::text, '')" for column in columns)
     query = f"select string_agg(concat_ws(E'\\x1f', {fields}), E'\\x1e') from core.{table}"
     [(text,)] = db.execute(query).fetchall()
