@@ -4,8 +4,9 @@ With two classes it orders features as Wilcoxon's rank-sum test does.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from vesica_plugins.methods.kernels import compiled
 
 
 def kruskal_by_fold(
@@ -25,7 +26,7 @@ def kruskal_by_fold(
     return np.divide((n - 1) * between, total, out=np.zeros_like(total), where=total > 0)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _rank_sums(
     values: NDArray[np.float32],
     order: NDArray[np.intp],

@@ -6,10 +6,10 @@ The updates, the start and the stopping rule are those of the `brunet` method in
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from vesica_plugins.methods.agreement import co_clustering, silhouette_widths
+from vesica_plugins.methods.kernels import compiled
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int64]
@@ -19,7 +19,7 @@ CHECK_EVERY = 10
 STABLE_CHECKS = 40
 FLOOR = float(np.finfo(np.float64).eps)
 
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_kernel = compiled(fastmath=True, error_model="numpy")
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
+from vesica_plugins.methods.kernels import compiled
 from vesica_plugins.methods.places import follow_up_places
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_kernel = compiled(fastmath=True, error_model="numpy")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from vesica_plugins.methods.kernels import compiled
 
 Linkage = Literal["average", "complete", "ward"]
 AVERAGE, COMPLETE, WARD = range(3)
@@ -32,7 +33,7 @@ def cut_tree(
     return np.array(rows)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _agglomerate(
     distance: NDArray[np.float64], drawn: NDArray[np.intp], linkage: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
@@ -103,7 +104,7 @@ def k_means_from(gram: NDArray[np.float64], starts: NDArray[np.intp]) -> NDArray
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _move_until_settled(gram: NDArray[np.float64], labels: NDArray[np.intp], k: int) -> float:
     """Move single samples, in place, while that helps. Returns the between-cluster squares."""
     n = len(labels)

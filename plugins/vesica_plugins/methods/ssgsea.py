@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from vesica_plugins.methods.gene_set_index import Indices, flatten, ranking_keys
+from vesica_plugins.methods.kernels import compiled
 
 Floats = NDArray[np.float64]
 
@@ -40,7 +40,7 @@ def scale_by_range(scores: Floats) -> Floats:
     return scores / ((np.nanmax(scores) - np.nanmin(scores)) or 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _score(
     keys: Indices,
     measured: Indices,
