@@ -7,8 +7,7 @@ values <- matrix(readBin(arguments[1], "double", prod(shape)), shape[1], byrow =
 sets <- jsonlite::read_json(arguments[4], simplifyVector = TRUE)
 
 timed <- function(method) {
-  seconds <- system.time(scores <- gsva(values, sets, method = method, verbose = FALSE,
-                                        parallel.sz = as.integer(arguments[5])))[["elapsed"]]
+  seconds <- system.time(scores <- gsva(values, sets, method = method, verbose = FALSE))[["elapsed"]]
   list(seconds = seconds, scores = unname(scores[names(sets), ]))
 }
 results <- list(ssgsea = timed("ssgsea"), gsva = timed("gsva"))

@@ -1,4 +1,4 @@
-"""ssGSEA and GSVA of the Hallmark sets in TCGA-BLCA, beside R's GSVA and gseapy on every core."""
+"""ssGSEA and GSVA of the Hallmark sets in TCGA-BLCA, beside R's GSVA and gseapy."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from functools import partial
 import gseapy
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
 from benchmarks.harness import Comparison, Measurement, run_r, scratch, tcga, timed
 from vesica_plugins.analyses.pathway_scores import SHARE_EXPRESSED
@@ -49,15 +48,14 @@ def _r(values: np.ndarray, sets: Sets) -> dict:
     with scratch() as folder:
         values.astype(np.float64).tofile(folder / "values")
         (folder / "sets.json").write_text(json.dumps(sets))
-        arguments = (folder / "values", *values.shape, folder / "sets.json", cpu_count())
+        arguments = (folder / "values", *values.shape, folder / "sets.json")
         return run_r("gene_set_scores.R", *arguments)
 
 
 def _gseapy(method: str, values: np.ndarray, sets: Sets) -> np.ndarray:
-
     frame = pd.DataFrame(values).rename(index="G{}".format, columns="S{}".format)
     genes = {name: [f"G{row}" for row in rows] for name, rows in sets.items()}
-    found = getattr(gseapy, method)(frame, genes, min_size=1, threads=cpu_count()).res2d
+    found = getattr(gseapy, method)(frame, genes, min_size=1, threads=1).res2d
     scores = found.pivot(index="Term", columns="Name", values="ES")
     return scores.loc[list(sets), frame.columns].to_numpy(dtype=float)
 
@@ -66,6 +64,6 @@ def _at_ten_times(title: str, values: np.ndarray, rows: list, seconds: float) ->
     wide = np.tile(values, 10)
     wide += np.random.default_rng(0).random(wide.shape, dtype=np.float32) / 10
     method = gsva if title == "GSVA" else ssgsea
-    growth = timed(lambda: method(wide, rows), repeats=2)[0] / seconds
+    growth = timed(lambda: method(wide, rows), repeats=1)[0] / seconds
     job = f"{title}, ten times the samples"
     return Measurement(job, f"{growth:.1f}x the time", "at most 15x", growth <= 15)

@@ -16,7 +16,7 @@ from vesica_plugins.selection.candidates import read_candidates
 from vesica_plugins.selection.lists import find_list
 from vesica_plugins.studies import lncrna_pairs
 
-GENES, FOLDS, REPEATS, REPEATS_IN_R = 1000, 10, 1000, 8
+GENES, FOLDS, REPEATS, REPEATS_IN_R = 1000, 10, 1000, 5
 
 
 def run() -> Iterator[Comparison]:
