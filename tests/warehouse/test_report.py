@@ -209,3 +209,21 @@ def test_a_cohorts_report_has_no_verdict_that_read_only_other_cohorts(warehouse)
         narrow(warehouse.db, Selection(cohorts=["other"]))
         shown = warehouse.query("select name from runs where analysis = 'verdict'")
     assert shown["name"].to_list() == ["KRT5"]
+
+
+def test_a_study_does_not_take_in_the_signatures_that_it_was_compared_with(warehouse):
+    load(warehouse, dataset())
+    validate(warehouse, "age", endpoints=["os"])
+    study = warehouse.run("split", "lab", score="age", name="mine").run_id
+    warehouse.db.execute("update core.runs set analysis = 'study:mine' where run_id = %s", [study])
+    warehouse.db.execute(
+        """insert into core.run_inputs (run_id, key, checksum, is_vital)
+        select %s, output_key, '', false from core.runs where analysis = 'compare'""",
+        [study],
+    )
+    with warehouse.db.transaction(force_rollback=True):
+        narrow(warehouse.db, Selection(studies=["mine"]))
+        assert set(warehouse.query("select analysis from runs")["analysis"]) == {
+            "study:mine",
+            "compare",
+        }

@@ -32,7 +32,9 @@ def narrow(db: Connection, selection: Selection) -> None:
                     where is_current and analysis like 'study:%%' and name = study))
             union
             select runs.run_id from in_study join core.run_inputs as inputs using (run_id)
-            join core.runs on runs.output_key = inputs.key and runs.is_current)
+            join core.runs on runs.output_key = inputs.key and runs.is_current
+            -- A comparison reads every signature of its cohort, which makes none the study's.
+            where in_study.run_id not in (select run_id from core.runs where analysis = 'compare'))
         select run_id from core.runs where is_current
             and (%(cohorts)s = '{}'::text[] or cohort = any(%(cohorts)s)
                 -- A run across cohorts, unless it read only others.
