@@ -41,7 +41,7 @@ def test_each_question_has_an_answer(reader, question):
 
 def test_the_answers_add_up(reader):
     assert answer(reader, "normal tissue").height == 20
-    assert answer(reader, "same patients")["patients"].sum() == 240
+    assert answer(reader, "same patients").filter(cohort="demo-tcga")["patients"].sum() == 240
     assert answer(reader, "forest plot")["weight"].sum() == pytest.approx(200)
 
 

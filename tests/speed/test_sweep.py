@@ -39,6 +39,21 @@ def test_every_command_has_a_job(tmp_path):
     assert timed == {*COMMANDS, "--help"}
 
 
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        ([], True),
+        (["analyses"], True),
+        (["deseq2", "queries"], True),
+        (["queries"], False),
+        (["-studies"], True),
+        (["analyses", "-deseq2"], False),
+    ],
+)
+def test_jobs_are_chosen_by_part_or_name(only, expected):
+    assert timing.is_chosen("analyses", Job("differences --method deseq2", []), only) == expected
+
+
 @pytest.fixture
 def original(databases, monkeypatch):
     with databases.copy(databases.demo()) as url:

@@ -23,5 +23,5 @@ from {{ source('core', 'patients') }} as patients
 inner join {{ source('core', 'endpoints') }} as endpoints using (cohort)
 left join {{ source('core', 'survival') }} as survival using (cohort, patient, endpoint)
 left join (
-    select * from {{ ref('stg_samples') }} where preference = 1
+    select * from {{ ref('stg_samples') }} where {{ planned_as_common('preference = 1') }}
 ) as samples using (cohort, patient)

@@ -1,3 +1,3 @@
 select cohort, endpoint, patient, sample, days, event, competing
 from {{ ref('stg_follow_up') }}
-where exclusion is null
+where {{ planned_as_common('exclusion is null') }}

@@ -1,5 +1,4 @@
 select
     cohort, sample, patient, tissue, has_expression,
-    -- The planner expects a bare `is null` to keep one row in 200, and then joins in nested loops.
-    case when exclusion is null then true else false end as stands_for_patient
+    {{ planned_as_common('exclusion is null') }} as stands_for_patient
 from {{ ref('stg_samples') }}

@@ -4,11 +4,15 @@ with times as (
         cohort,
         endpoint,
         days,
-        count(*) as patients,
-        count(*) filter (where event) as events,
-        count(*) filter (where competing) as competing_events,
-        count(*) filter (where not event and not competing) as censored,
-        sum(count(*)) over (partition by cohort, endpoint order by days desc) as at_risk
+        -- Sums of bigints would be numerics, which are several times slower.
+        count(*)::integer as patients,
+        (count(*) filter (where event))::integer as events,
+        (count(*) filter (where competing))::integer as competing_events,
+        (count(*) filter (where not event and not competing))::integer as censored,
+        sum(count(*)::integer) over (
+            partition by cohort, endpoint order by days
+            rows between current row and unbounded following
+        ) as at_risk
     from {{ ref('analysis_set') }}
     group by cohort, endpoint, days
 ),
@@ -17,7 +21,8 @@ curve as (
     select
         *,
         sum(ln(greatest(1 - censored / at_risk::double precision, 1e-300)))
-            over (partition by cohort, endpoint order by days) as log_still_followed
+            over (partition by cohort, endpoint order by days rows unbounded preceding)
+            as log_still_followed
     from times
 )
 

@@ -1,8 +1,17 @@
-with filled as (
-    select cohort, fields.key as field, false as is_original, count(fields.value) as filled
-    from {{ ref('clinical') }} as clinical
-    cross join lateral jsonb_each_text(to_jsonb(clinical) - 'cohort' - 'patient') as fields
-    group by cohort, fields.key
+with counts as (
+    select
+        cohort
+        {%- for field in columns_of(ref('clinical')) if field not in ('cohort', 'patient') %},
+        count({{ field }}) as {{ field }}
+        {%- endfor %}
+    from {{ ref('clinical') }}
+    group by cohort
+),
+
+filled as (
+    select cohort, fields.key as field, false as is_original, fields.value::bigint as filled
+    from counts
+    cross join lateral jsonb_each_text(to_jsonb(counts) - 'cohort') as fields
 
     union all
 

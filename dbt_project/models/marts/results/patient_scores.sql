@@ -13,6 +13,8 @@ with paired as (
     group by cohort, sample, name, variant
 )
 
-select name, variant, score, label, confidence, patients.*
+select name, variant, score, label, confidence, {{ columns_of(ref('patients')) | join(', ') }}
 from paired
-inner join {{ ref('patients') }} as patients using (cohort, sample)
+-- An inner join in effect. Written as one, it is expected to give a single row.
+left join {{ ref('patients') }} as patients using (cohort, sample)
+where {{ planned_as_common('patient is not null') }}
