@@ -1,7 +1,7 @@
 """`python -m benchmarks [NAME]…` runs benchmarks on one core, and prints their tables.
 
 A NAME is a module here that has a `run()`, or `peers` for all of those; or a size of the sweep,
-alone or with parts and jobs, as in `tenfold:queries,gsea`.
+alone or with parts and jobs, as in `tenfold:queries,gsea` or `tenfold:-studies`.
 """
 
 import importlib

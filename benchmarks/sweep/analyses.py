@@ -53,7 +53,7 @@ CASES = {
     "immune-groups": Case({"family": ["mcp-counter"]}),
     "joint-groups": Case({"groups": [GROUPS, YES_OR_NO]}),
     "lasso": Case(_IMMUNE),
-    "multiomics-clusters": Case(fewer={"epochs": 2, "folds": 0, "seeds": 1}),
+    "multiomics-clusters": Case(fewer={"epochs": 2, "folds": 0, "seeds": 1}, growth=SQUARE),
     "network-classifier": Case(fewer={"epochs": 20}),
     "nmf": Case({"genes": "pyroptosis"}, {"runs": 5}, SQUARE),
     "over-representation": Case({"groups": GROUPS}),

@@ -29,7 +29,6 @@ class Setting:
 
 @dataclass(frozen=True)
 class Job:
-    # One word for ONLY=, then perhaps more for the reader.
     name: str
     arguments: Sequence[object]
     # The same through Python, where the API has it.

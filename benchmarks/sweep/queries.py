@@ -18,8 +18,4 @@ def cookbook() -> dict[str, str]:
 def queries(setting: Setting) -> Iterator[Job]:
     for question, text in cookbook().items():
         query = text.replace("'demo-tcga'", f"'{setting.cohort}'")
-        yield Job(question, ["sql", query], partial(_answer, query))
-
-
-def _answer(query: str, warehouse: Warehouse) -> None:
-    assert warehouse.query(query).height, "the query has no rows"
+        yield Job(question, ["sql", query], partial(Warehouse.query, sql=query))

@@ -32,7 +32,6 @@ MOST_SECONDS = 900
 
 
 def sweep(size: Size, only: Collection[str]) -> Iterator[Timing]:
-    """`only` names parts, or jobs by their first word."""
     with size.copy(), scratch() as folder:
         with vesica.connect() as warehouse:
             setting = Setting(size, _companion(warehouse, size.cohort), folder)
@@ -41,8 +40,15 @@ def sweep(size: Size, only: Collection[str]) -> Iterator[Timing]:
             if size.name == "cohorts" and part in ("analyses", "studies"):
                 continue
             for job in jobs(setting):
-                if not only or part in only or job.name.split()[0] in only:
+                if is_chosen(part, job, only):
                     yield _time(job, Timing(size.name, part, job.name, job.note, job.growth))
+
+
+def is_chosen(part: str, job: Job, only: Collection[str]) -> bool:
+    """`only` names parts, or jobs by their first or last word. A minus leaves one out."""
+    words = job.name.split()
+    names, wanted = {part, words[0], words[-1]}, {name for name in only if name[0] != "-"}
+    return not any(f"-{name}" in only for name in names) and (not wanted or bool(names & wanted))
 
 
 def _companion(warehouse: Warehouse, cohort: str) -> str:
