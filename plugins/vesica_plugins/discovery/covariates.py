@@ -1,6 +1,7 @@
 """Which clinical columns and scores may enter a model, and how they are coded."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -145,8 +146,9 @@ def _terms(known: pl.Series) -> Iterator[Covariate]:
 
 
 def _class_terms(term: Covariate, known: pl.Series) -> Iterator[Covariate]:
-    present = sorted(known.unique(), key=lambda text: class_of(text) or "")
-    common = tuple(level for level in present if (known == level).sum() >= SMALLEST_LEVEL)
+    counts = Counter(known)
+    present = sorted(counts, key=lambda text: class_of(text) or "")
+    common = tuple(level for level in present if counts[level] >= SMALLEST_LEVEL)
     if term.vocabulary:
         term = term.model_copy(
             update={"classes": tuple(filter(common.__contains__, term.vocabulary))}
@@ -155,7 +157,7 @@ def _class_terms(term: Covariate, known: pl.Series) -> Iterator[Covariate]:
     else:
         rare = sorted(digest(class_of(level) or "") for level in present if level not in common)
         term = term.model_copy(update={"classes": common, "rare": tuple(rare) or None})
-        groups = [(level,) for level in present[len(present) == 2 :]]
+        groups = [(level,) for level in present[len(present) == 2 :] if level in common]
     for levels in groups:
         # A patient whose class does not tell, such as N+ for "N2 or worse", is in neither group.
         values = term.model_copy(update={"levels": levels, "unknown": np.nan}).values(known)
