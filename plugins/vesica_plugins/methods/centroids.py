@@ -10,11 +10,13 @@ Floats = NDArray[np.float64]
 
 def centroid_correlations(values: Floats, centroids: Floats) -> Floats:
     """Samples by classes: Pearson's r over the genes that a sample has; NaN if it is constant."""
-    present = (~np.isnan(values)).astype(np.float64)
-    genes = np.maximum(present.sum(axis=0), 1)
-    centred = np.nan_to_num(values - np.nansum(values, axis=0) / genes)
+    missing = np.isnan(values)
+    present, centred = (~missing).astype(np.float64), values.astype(np.float64)
+    genes, centred[missing] = np.maximum(present.sum(axis=0), 1), 0
+    centred -= centred.sum(axis=0) / genes
+    centred[missing] = 0
     squares = present.T @ np.square(centroids) - np.square(present.T @ centroids) / genes[:, None]
-    scale = np.sqrt(np.maximum(np.square(centred).sum(axis=0)[:, None] * squares, 0))
+    scale = np.sqrt(np.maximum(np.einsum("gs,gs->s", centred, centred)[:, None] * squares, 0))
     return np.divide(centred.T @ centroids, scale, out=np.full_like(scale, np.nan), where=scale > 0)
 
 
