@@ -5,6 +5,7 @@ Other genes make it a study of its own, which replaces nothing of the paper's an
 """
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -75,7 +76,7 @@ def pyroptosis(steps: Steps, options: Options) -> Result:
 
 
 def _against_normal(study: SignatureStudy, o: Options) -> None:
-    compared = {"groups": "tissue", "genes": o.genes}
+    compared: dict[str, Any] = {"groups": "tissue", "genes": o.genes}
     if o.has_other_subject:  # `differences` takes whole collections only
         name = f"{o.name}-against-normal"
         study.step("against normal", "differential-filter", o.train, **compared, name=name)
