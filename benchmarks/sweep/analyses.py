@@ -40,7 +40,7 @@ CASES = {
     "compare-groups": Case({"reference": "low"}),
     "compare-roc": Case({"signature": [SIGNATURE, "immune-pairs-30"]}),
     "condition": Case({"test": "stage in ('III', 'IV')", "name": "late"}),
-    "consensus-clusters": Case(fewer={"resamples": 50}, growth=SQUARE),
+    "consensus-clusters": Case(fewer={"resamples": 20}, growth=SQUARE),
     "cox-filter": Case(_IMMUNE),
     "cox-model": Case({"term": [SIGNATURE, "age", "sex", "stage"]}),
     "cox-refit": Case({"genes": "pyroptosis"}),
@@ -54,20 +54,20 @@ CASES = {
     "joint-groups": Case({"groups": [GROUPS, YES_OR_NO]}),
     "lasso": Case(_IMMUNE),
     "multiomics-clusters": Case(fewer={"epochs": 2, "folds": 0, "seeds": 1}, growth=SQUARE),
-    "network-classifier": Case(fewer={"epochs": 20}),
-    "nmf": Case({"genes": "pyroptosis"}, {"runs": 5}, SQUARE),
+    "network-classifier": Case(fewer={"epochs": 5}),
+    "nmf": Case({"genes": "pyroptosis"}, {"runs": 3, "max_rank": 3}, SQUARE),
     "over-representation": Case({"groups": GROUPS}),
     "sankey": Case({"groups": [GROUPS, "stage", "event:os"]}),
     "subtype-classifier": Case(fewer={"folds": 3, "repeats": 1}),
     "treatment-benefit": Case({"treatment": YES_OR_NO, "endpoint": "os"}),
     "study:immune-pairs": Case(fewer=_HONEST),
     "study:lncrna-pairs": Case(fewer=_HONEST | {"repeats": 5, "resampled_repeats": 1}),
-    "study:msp888": Case({"patients": "setting = 'mibc'"}, {"resamples": 50, "epochs": 20}, SQUARE),
+    "study:msp888": Case({"patients": "setting = 'mibc'"}, {"resamples": 20, "epochs": 5}, SQUARE),
     "study:multiomics": Case(
         fewer={"epochs": 1, "honest_folds": 0, "seeds": 1, "folds": 2, "repeats": 1}
         | {"algorithm": ["naive-bayes"], "method": "limma"}
     ),
-    "study:pyroptosis": Case(fewer=_HONEST | {"nmf_runs": 3}, growth=SQUARE),
+    "study:pyroptosis": Case(fewer=_HONEST | {"nmf_runs": 2, "rank": 2}, growth=SQUARE),
 }
 # Options that choose another method, and so get a row of their own.
 OTHER_METHODS = {
