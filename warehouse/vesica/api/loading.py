@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from vesica import registry
-from vesica.api.verdicts import verdicts_kept
 from vesica.api.warehouse import Warehouse
 from vesica.commas import listed
 from vesica.dataset import Dataset
@@ -75,7 +74,7 @@ def load(
 def write(
     warehouse: Warehouse, dataset: Dataset, notes: list[str], *, replace: bool, dry_run: bool
 ) -> Load:
-    with verdicts_kept(warehouse), warehouse.transaction(commit=not dry_run) as db:
+    with warehouse.transaction(commit=not dry_run) as db:
         outcome = cohorts.write_cohort(db, dataset, derive, replace or dry_run)
         if "expression" in dataset.layers:
             expression = dataset.layers["expression"]
