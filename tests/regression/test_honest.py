@@ -1,10 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 import pytest
 
 from vesica import workers
+from vesica.dataset import Resource
 from vesica.errors import VesicaError
+from vesica.library import Library
+from vesica_plugins.analyses import coexpression
 from vesica_plugins.analyses.honest import honest
 from vesica_plugins.recipes.honest import HONEST_FIGURES, HONEST_FITS, Resampling, honest_figure
+from vesica_plugins.recipes.replay import Replay, call
 
 FILTER_AND_FIT = ["cox-filter --genes all --max-p 0.02", "lasso --genes prognostic --folds 5"]
 
@@ -79,3 +86,24 @@ def test_a_stored_grouping_cannot_leak_into_the_folds(make_cohort):
 def test_a_mistaken_step_is_named(make_cohort, step, message):
     with pytest.raises(VesicaError, match=message):
         honest(make_cohort(), step=[step])
+
+
+def test_shuffles_share_the_steps_that_read_no_outcome_and_no_number_changes(
+    make_cohort, monkeypatch
+):
+    cohort, options = make_cohort(effect=0.8, genes=12), Resampling(honest_repeats=1)
+    sets = pl.DataFrame({"gene_set": ["set"], "gene": ["G11"]})
+    resources = {"anchor": Resource("anchor", "", "", "", sets, is_gene_sets=True)}
+    cohort = replace(cohort, library=Library(resources))
+    calls = [
+        call("coexpression", genes="all", against="anchor", min_r=0, max_p=1),
+        call("cox-refit", genes="coexpressed"),
+    ]
+    afresh = honest_figure(lambda train: Replay(calls)(train), cohort, "os", "model", options)
+    runs, find = [], coexpression.find_partners
+    monkeypatch.setattr(coexpression, "find_partners", lambda *a: runs.append(1) or find(*a))
+    with workers.using(jobs=1):
+        shared = honest_figure(Replay(calls), cohort, "os", "model", options)
+    assert shared.tables[HONEST_FITS].equals(afresh.tables[HONEST_FITS])
+    assert not shared.tables[HONEST_FITS]["is_empty"].any()
+    assert len(runs) == 1 + options.honest_folds

@@ -2,8 +2,10 @@
 
 import shlex
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, get_origin
 
 import polars as pl
@@ -11,7 +13,7 @@ import polars as pl
 from vesica import registry
 from vesica.analysis import Result
 from vesica.cohort import Cohort
-from vesica.errors import VesicaError
+from vesica.errors import NotApplicableError, VesicaError
 from vesica.layer import Layer
 from vesica.tables import SAMPLE_GROUPS, SAMPLE_SCORES, Table
 from vesica.variables import Kind, VariableKey
@@ -74,24 +76,55 @@ def bare(cohort: Cohort) -> Cohort:
 
 def run_calls(calls: Sequence[Call], cohort: Cohort) -> tuple[Cohort, Result]:
     """Each step sees the results of those before it, and no others. Nothing is stored."""
-    results, result = _Results({}), Result()
+    return [(cohort, Result()), *_each_step(calls, cohort)][-1]
+
+
+def _each_step(
+    calls: Iterable[Call], cohort: Cohort, known: Sequence[Result] = ()
+) -> Iterator[tuple[Cohort, Result]]:
+    """The first steps are not run where their results are `known`."""
+    results = _Results({})
     for run_id, step in enumerate(calls):
-        analysis = registry.load_analysis(step.analysis)
-        result = analysis(replace(cohort, read_results=results), **step.options)
+        if run_id < len(known):
+            result = known[run_id]
+        else:
+            analysis = registry.load_analysis(step.analysis)
+            result = analysis(replace(cohort, read_results=results), **step.options)
         results = results.with_tables(result.tables, run_id)
-        cohort = _with_variables(cohort, result)
-    return replace(cohort, read_results=results), result
+        cohort = replace(_with_variables(cohort, result), read_results=results)
+        yield cohort, result
 
 
-@dataclass(frozen=True)
+def _blind_results(calls: Sequence[Call], cohort: Cohort) -> list[Result]:
+    """Those of the first steps, as far as they take no endpoint and run without any outcome."""
+
+    def is_blind(step: Call) -> bool:
+        return "endpoint" not in registry.load_analysis(step.analysis).options.model_fields
+
+    found, blinded = [], replace(cohort, survival=cohort.survival.clear())
+    with suppress(NotApplicableError):
+        for _, result in _each_step(takewhile(is_blind, calls), blinded):
+            found.append(result)
+    return found
+
+
+@dataclass
 class Replay:
-    """A recipe for `honest_figure`. Its last step must freeze a signature."""
+    """A recipe for `honest_figure`. Its last step must freeze a signature.
+
+    Shuffles keep the patients of the first fit, so they take its steps that read no outcome.
+    """
 
     calls: Sequence[Call]
+    _first_patients: pl.DataFrame | None = None
+    _blind: Sequence[Result] = ()
 
     def __call__(self, cohort: Cohort) -> Predictor | None:
+        if self._first_patients is None:
+            self._blind, self._first_patients = _blind_results(self.calls, cohort), cohort.patients
+        known = self._blind if cohort.patients.equals(self._first_patients) else ()
         try:
-            _, result = run_calls(self.calls, cohort)
+            *_, (_, result) = _each_step(self.calls, cohort, known)
         except NothingKeptError:
             return None
         if not result.models:
