@@ -30,7 +30,7 @@ def expression_for(method: str, cohort: Cohort, units: Collection[str]) -> Matri
             f" {_way_out(unit, units)}."
         )
     matrix = cohort.matrix()
-    measured = ~np.isnan(matrix.values).all(axis=0)
+    measured = np.asarray(~np.isnan(matrix.values).all(axis=0))
     if not measured.any():
         raise NotApplicableError(f"None of these patients of {cohort.name} has expression data.")
     if not measured.all():
@@ -39,7 +39,7 @@ def expression_for(method: str, cohort: Cohort, units: Collection[str]) -> Matri
 
 
 def without_gaps(matrix: Matrix) -> Matrix:
-    has_gap = np.isnan(matrix.values).any(axis=1)
+    has_gap = np.asarray(np.isnan(matrix.values).any(axis=1))
     return matrix.keep(~has_gap) if has_gap.any() else matrix
 
 

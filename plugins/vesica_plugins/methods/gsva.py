@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from vesica_plugins.methods.kernels import compiled
 from vesica_plugins.methods.running_sum import RunningSums
 from vesica_plugins.methods.survival.arrays import in_threads
 
@@ -67,7 +67,7 @@ def _levels_in_cohort(block: NDArray[np.floating], table: Floats) -> Floats:
     return levels
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _place(
     rows: Floats, order: NDArray[np.int64], table: Floats, bin_width: int, levels: Floats
 ) -> None:
@@ -90,7 +90,7 @@ def _place(
             levels[gene, order[gene, i]] = (below[k] + slope * (steps[i] - knots[k])) / n
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _in_table_steps(row: Floats, order: NDArray[np.int64], steps: Floats) -> int:
     """Fill `steps` with the sorted values above the lowest, and count them; none if constant."""
     n, total, squares = 0, 0.0, 0.0
@@ -107,7 +107,7 @@ def _in_table_steps(row: Floats, order: NDArray[np.int64], steps: Floats) -> int
     return n
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _smoothed_counts(knots: Floats, counts: Floats, table: Floats, below: Floats) -> None:
     """How many values lie below each knot. The kernel is symmetric, so a pair is looked up once."""
     end = 0

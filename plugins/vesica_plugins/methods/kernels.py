@@ -10,7 +10,7 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _MachineCode(FunctionCache):  # type: ignore[misc]
+class _MachineCode(FunctionCache):
     """Loads compiled code with numba's runtime alone.
 
     numba's own cache first sets up the whole compiler, which is a sixth of `vesica validate`. A

@@ -6,13 +6,14 @@ A fit leaves patients out by a weight of 0, so that every fold reads the same ma
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from vesica_plugins.methods.kernels import compiled
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_kernel = compiled(fastmath=True, error_model="numpy")
 
 MAX_STEPS = 500
 MAX_SWEEPS = 1000

@@ -25,7 +25,8 @@ def ssgsea(
     matrix = np.asarray(values)
     members, bounds = flatten(sets)
     doubled_ranks = np.arange(2 * len(matrix) + 1)
-    weights = (doubled_ranks // 2 if whole_ranks else doubled_ranks / 2) ** float(alpha)
+    ranks = np.asarray(doubled_ranks // 2 if whole_ranks else doubled_ranks / 2, np.float64)
+    weights: Floats = ranks ** float(alpha)
     scores = np.empty((matrix.shape[1], len(sets)))
     for start in range(0, len(scores), SAMPLES_PER_BLOCK):
         span = slice(start, start + SAMPLES_PER_BLOCK)
