@@ -40,7 +40,8 @@ def ridge_path(
 
 def _fit(x: Floats, days: Floats, died: Floats, penalties: Sequence[float]) -> Floats:
     last_tied = np.searchsorted(-days, -days, side="right") - 1
-    deaths, everyone = np.bincount(last_tied, died, len(days)), np.ones(len(days))
+    deaths = np.asarray(np.bincount(last_tied, died, len(days)), np.float64)
+    everyone = np.ones(len(days))
     beta, predictor, no_l1, betas = np.zeros(len(x)), np.zeros(len(days)), np.zeros(len(x)), []
     bounds = np.array([0, len(days)])
     for penalty in penalties:
