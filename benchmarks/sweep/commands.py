@@ -23,6 +23,7 @@ def commands(setting: Setting) -> Iterator[Job]:
     yield from _validating(setting)
     if setting.size.name != "cohorts":
         yield from _on_one_cohort(setting)
+        yield from _loading(setting)
         yield from _backing_up(setting)
     if setting.size.name == "demo":
         yield from (replace(job, has_own_server=True) for job in _on_the_server())
@@ -85,11 +86,17 @@ def _on_one_cohort(setting: Setting) -> Iterator[Job]:
         ["scores", scores, "--cohort", cohort],
         before=partial(_write_scores, cohort, scores),
     )
+
+
+def _loading(setting: Setting) -> Iterator[Job]:
     source, options = _source(setting)
     folder = {"from": options["folder"]} if "folder" in options else {}
     as_flags = flags(folder | {key: value for key, value in options.items() if key != "folder"})
-    load = partial(Warehouse.load, source=source, **options)
     drop = ["drop", _AGAIN, "--yes"]
+
+    def load(warehouse: Warehouse) -> object:
+        return warehouse.load(source, **options)
+
     yield Job(
         "load",
         ["load", source, *as_flags],

@@ -55,7 +55,7 @@ def _jobs(jobs: Mapping[str, Mapping[str, Timing]]) -> Iterator[str]:
 def _cell(row: Timing) -> str:
     if row.problem:
         return row.problem
-    memory = f"{row.gigabytes:.1f} GB"
+    memory = f"{row.gigabytes:.{2 if row.gigabytes < 0.1 else 1}f} GB"
     memory = f"**{memory}**" if row.gigabytes > MOST_GIGABYTES else memory
     python = "" if row.python is None else f" ({_seconds(row.python)})"
     return f"{_seconds(row.command)}{python} s, {memory}"
