@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from vesica.analysis import Result, Step
+from vesica.api.summaries import restore_summaries
 from vesica.errors import VesicaError
 from vesica.tables import SAMPLE_SCORES
 from vesica_etl.formats.files import sha256
@@ -14,8 +15,7 @@ from vesica_etl.score_table import ScoreTable, read_scores
 from vesica_plugins.score_families import IMPORTED, member_names, slug
 
 if TYPE_CHECKING:
-    from vesica.api.summaries import restore_summaries
-from vesica.api.warehouse import Warehouse
+    from vesica.api.warehouse import Warehouse
 
 
 def load_scores(
