@@ -3,9 +3,6 @@
 The values are simulated, and go into a warehouse of their own.
 """
 
-import os
-import subprocess
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,8 +10,8 @@ import numpy as np
 import polars as pl
 
 import vesica
-from benchmarks.harness import VESICA, Measurement, scratch, timed
-from vesica.db.server import EmbeddedServer
+from benchmarks.harness import VESICA, Measurement, measured, scratch, timed
+from benchmarks.sweep.sizes import embedded_at
 
 # layer, its scale, features, samples
 MATRICES = (("methylation", "beta", 485_000, 440), ("expression", "log2", 20_000, 5_000))
@@ -39,23 +36,13 @@ def _write(folder: Path, layer: str, scale: str, features: int, samples: int) ->
     return descriptor
 
 
-def _load(descriptor: Path, url: str) -> tuple[float, float]:
-    """The whole command's seconds, and its peak memory in GB."""
-    environment = os.environ | {"VESICA_DATABASE_URL": url}
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [VESICA, "load", descriptor], env=environment, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{descriptor.name} did not load")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-
-
-def _measure(folder: Path, url: str) -> Iterator[Measurement]:
+def _measure(folder: Path) -> Iterator[Measurement]:
     for layer, scale, features, samples in MATRICES:
-        small, _ = _load(_write(folder, layer, scale, features // SMALLER, samples), url)
-        seconds, memory = _load(_write(folder, layer, scale, features, samples), url)
+        quarter, whole = (
+            measured(VESICA, "load", _write(folder, layer, scale, rows, samples))
+            for rows in (features // SMALLER, features)
+        )
+        small, seconds, memory = quarter.seconds, whole.seconds, whole.gigabytes
         job = f"load {layer}, {features:,} × {samples:,}"
         yield Measurement(
             f"{job}: peak memory", f"{memory:.2f} GB", f"under {GIGABYTES} GB", memory < GIGABYTES
@@ -65,15 +52,9 @@ def _measure(folder: Path, url: str) -> Iterator[Measurement]:
 
 
 def run() -> Iterator[Measurement]:
-    with scratch() as folder:
-        server = EmbeddedServer(folder)
-        server.connect().close()
-        try:
-            with vesica.connect(server.url()) as warehouse:
-                yield from _measure(folder, server.url())
-                query = "select cohort, sample, value from expression where symbol = 'F77'"
-                seconds, rows = timed(lambda: warehouse.query(query))
-            job = f"one gene across all cohorts, {rows.height:,} values"
-            yield Measurement(job, f"{seconds * 1000:.0f} ms", "milliseconds", seconds < 0.1)
-        finally:
-            server.stop()
+    with scratch() as folder, embedded_at(folder), vesica.connect() as warehouse:
+        yield from _measure(folder)
+        query = "select cohort, sample, value from expression where symbol = 'F77'"
+        seconds, rows = timed(lambda: warehouse.query(query))
+    job = f"one gene across all cohorts, {rows.height:,} values"
+    yield Measurement(job, f"{seconds * 1000:.0f} ms", "milliseconds", seconds < 0.1)
