@@ -122,6 +122,8 @@ def test_pooling_leaves_out_training_twin_and_simulated_cohorts(make_cohort):
     assert (pooled["cohorts"], pooled["n"]) == (2, 320)
     assert 2.2 < pooled["hazard_ratio"] < 4
     np.testing.assert_allclose(tables[GROUP_SHARES]["share"], 1 / 3)
+    alone = compare_groups([loaded["train"]], groups="truth", reference="b", trained_on=["train"])
+    assert "none (train: the grouping was built on its patients)" in alone.summary
     with pytest.raises(VesicaError, match="'d' is not one of a, b, c"):
         compare_groups([loaded["x"]], groups="truth", reference="d")
 

@@ -140,7 +140,7 @@ def test_dropping_a_cohort_takes_its_results_and_no_others(lab, capsys):
     lab.run("headcount", [])
     with lab.transaction() as db:
         drop_cohort(db, "lab")
-    assert "withdraws results of headcount that read lab" in capsys.readouterr().err
+    assert "Changing lab withdraws results of headcount" in capsys.readouterr().err
     assert lab.query("select distinct cohort from history.sample_scores").item() == "other"
 
 

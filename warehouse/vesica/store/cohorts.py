@@ -73,7 +73,10 @@ def _set_checksum(db: Connection, name: str, checksum: str) -> None:
     """Nobody expects a verdict, or another cohort's result, to go with this cohort: say so."""
     withdrawn = artifacts.update(db, {artifacts.cohort(name): checksum})
     if beyond := sorted({analysis for analysis, cohort in withdrawn if cohort != name}):
-        say(f"This withdraws results of {', '.join(beyond)} that read {name}: run them again.")
+        say(
+            f"Changing {name} withdraws results of {', '.join(beyond)} that read it:"
+            " run them again afterwards."
+        )
 
 
 def _checksum(dataset: Dataset, layers: dict[str, str]) -> str:

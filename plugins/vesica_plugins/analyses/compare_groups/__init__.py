@@ -64,6 +64,9 @@ def compare_groups(cohorts: list[Cohort], options: Options) -> Result:
         for row in rows
         if row["cohort"] is None
     )
+    if not pooled:
+        reasons = dict.fromkeys(f"{row['cohort']}: {row['not_pooled']}" for row in rows)
+        pooled = f"none ({'; '.join(reasons) or f'no cohort has {options.endpoint}'})"
     tables = {GROUP_SHARES: shares, GROUP_HAZARDS: pl.DataFrame(rows, infer_schema_length=None)}
     return Result(
         {
@@ -72,7 +75,7 @@ def compare_groups(cohorts: list[Cohort], options: Options) -> Result:
             if frame.height
         },
         name=options.groups,
-        summary=f"Pooled hazard ratios against {options.reference}: {pooled or 'none'}.",
+        summary=f"Pooled hazard ratios against {options.reference}: {pooled}.",
     )
 
 
