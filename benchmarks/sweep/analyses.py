@@ -119,7 +119,8 @@ def _cohorts(name: str, setting: Setting) -> list[str]:
 
 def _job(name: str, cohorts: list[str], method: dict[str, Any], setting: Setting) -> Job:
     case, bare = CASES.get(name, Case()), name.removeprefix("study:")
-    options = options_of(name) | method | ({} if bare == name else {"train": setting.cohort})
+    of_study = {} if bare == name else {"train": setting.cohort, "name": bare}
+    options = options_of(name) | method | of_study
     return Job(
         " ".join([bare, *flags(method)]),
         ["run" if bare == name else "study", bare, *flags({"cohort": cohorts} | options)],
