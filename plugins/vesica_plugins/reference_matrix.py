@@ -21,21 +21,33 @@ LOGARITHMIC = (*ABUNDANCE, LOG2_CPM, "log-ratio")
 FEWEST_SAMPLES_TO_SCALE_BY = 10
 
 
-def expression_for(method: str, cohort: Cohort, units: Collection[str]) -> Matrix:
-    """The samples that have expression, by the genes that were measured in all of them."""
+def expression_for(
+    method: str, cohort: Cohort, units: Collection[str], only: Iterable[str] = ()
+) -> Matrix:
+    """The samples that have expression, by the genes that were measured in all of them.
+
+    Reading takes longer than most methods do, so one that needs `only` some genes names them.
+    """
     unit = cohort.layer().unit
     if unit not in units:
         raise NotApplicableError(
             f"{method} cannot take {cohort.name}, whose expression is in {unit}:"
             f" {_way_out(unit, units)}."
         )
-    matrix = cohort.matrix()
+    genes = genes_to_read(cohort, only)
+    matrix = cohort.matrix(features=genes if len(genes) < len(cohort.layer().features) else None)
     measured = np.asarray(~np.isnan(matrix.values).all(axis=0))
     if not measured.any():
         raise NotApplicableError(f"None of these patients of {cohort.name} has expression data.")
     if not measured.all():
         matrix = matrix.columns(list(compress(matrix.samples, measured)))
     return without_gaps(matrix)
+
+
+def genes_to_read(cohort: Cohort, only: Iterable[str]) -> Sequence[str]:
+    """In the cohort's order. All, where it has none of them."""
+    wanted, features = set(only), cohort.layer().features
+    return [gene for gene in features if gene in wanted] or features
 
 
 def without_gaps(matrix: Matrix) -> Matrix:

@@ -4,6 +4,8 @@ Scores: `estimate:stromal`, `estimate:immune`, their sum `estimate:score`, and `
 Log ratios and z-scores are refused.
 """
 
+from itertools import chain
+
 from vesica.analysis import BaseOptions, Result, analysis
 from vesica.cohort import Cohort
 from vesica_plugins.immune.charts import estimate_charts
@@ -24,7 +26,8 @@ METHOD = "ESTIMATE"
 def estimate(cohort: Cohort, options: BaseOptions) -> Result:
     markers = cohort.library.gene_sets("estimate")
     background = reference_genes(cohort.library, "estimate-genes")
-    expression = expression_for(METHOD, cohort, ABUNDANCE)
+    needed = list(chain(background, *markers.values()))
+    expression = expression_for(METHOD, cohort, ABUNDANCE, needed)
     ranked = expression.rows(shared_genes(METHOD, expression, background))
     sets = [
         [ranked.row_of[gene] for gene in shared_genes(METHOD, ranked, markers[name])]
@@ -43,6 +46,7 @@ def estimate(cohort: Cohort, options: BaseOptions) -> Result:
         expression,
         scores,
         markers,
+        only=needed,
         why_null="the score is beyond the range of the purity formula",
         note="Purity is calibrated on Affymetrix arrays; on other platforms trust only its order.",
     )

@@ -26,14 +26,15 @@ def ips(cohort: Cohort, options: BaseOptions) -> Result:
     table, catalogue = cohort.library.table("ips"), cohort.library.catalogue
     table = table.with_columns(gene=pl.Series(catalogue.symbols(table["gene"])))
     markers = dict(table.group_by("factor", maintain_order=True).agg("gene").iter_rows())
-    expression = expression_for(METHOD, cohort, TPM)
+    # The scale was set on about 20,000 genes; 40,000 mostly silent ones more would shift every z.
+    coding = catalogue.genes.filter(pl.col("biotype") == "protein_coding")["symbol"]
+    needed = [*coding, *table["gene"]]
+    expression = expression_for(METHOD, cohort, TPM, needed)
     measured = measured_markers(METHOD, expression, markers)
     if lacking := [factor for factor in markers if factor not in measured]:
         raise NotApplicableError(
             f"{METHOD} needs all its factors, and {cohort.name} lacks {', '.join(lacking)}."
         )
-    # The scale was set on about 20,000 genes; 40,000 mostly silent ones more would shift every z.
-    coding = catalogue.genes.filter(pl.col("biotype") == "protein_coding")["symbol"]
     background = expression.rows(shared_genes(METHOD, expression, coding, GENOME_WIDE)).values
     centre = background.mean(axis=0, dtype=np.float64)
     spread = background.std(axis=0, ddof=1, dtype=np.float64)
@@ -44,4 +45,6 @@ def ips(cohort: Cohort, options: BaseOptions) -> Result:
     total = np.sum(list(classes.values()), axis=0)
     scores = {"ips": immunophenoscore(total), "ips:sum": total}
     scores |= {f"ips:{CLASSES[name]}": values for name, values in classes.items()}
-    return immune_result("IPS", cohort, expression, scores, markers, why_null=NO_EXPRESSION)
+    return immune_result(
+        "IPS", cohort, expression, scores, markers, only=needed, why_null=NO_EXPRESSION
+    )

@@ -4,6 +4,8 @@ A score, `mcp-counter:*`, is the mean log2 expression of a population's markers.
 samples, not populations. Z-scores are refused.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from vesica.analysis import BaseOptions, Result, analysis
@@ -21,7 +23,8 @@ def mcp_counter(cohort: Cohort, options: BaseOptions) -> Result:
     library = cohort.library
     populations = library.table("mcp-counter").group_by("cell_type", maintain_order=True)
     markers = {cell: library.catalogue.symbols(rows["gene"]) for (cell,), rows in populations}
-    expression = expression_for(METHOD, cohort, LOGARITHMIC)
+    needed = list(chain(*markers.values()))
+    expression = expression_for(METHOD, cohort, LOGARITHMIC, needed)
     rows = measured_markers(METHOD, expression, markers)
     scores = {
         name: expression.values[rows[cell]].mean(axis=0, dtype=np.float64)
@@ -29,4 +32,4 @@ def mcp_counter(cohort: Cohort, options: BaseOptions) -> Result:
         else np.full(len(expression.samples), np.nan)
         for name, cell in zip(member_names("mcp-counter", list(markers)), markers, strict=True)
     }
-    return immune_result(METHOD, cohort, expression, scores, markers)
+    return immune_result(METHOD, cohort, expression, scores, markers, only=needed)

@@ -4,6 +4,7 @@ The scores, `xcell:*`, start from the cohort's lowest sample, so they depend on 
 Log ratios and z-scores are refused.
 """
 
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -45,11 +46,12 @@ class Options(BaseOptions):
 def xcell(cohort: Cohort, options: Options) -> Result:
     library, platform = cohort.library, options.platform
     signatures = library.gene_sets("xcell")
-    expression = expression_for(METHOD, cohort, ABUNDANCE)
+    background = reference_genes(library, "xcell-genes")
+    needed = list(chain(background, *signatures.values()))
+    expression = expression_for(METHOD, cohort, ABUNDANCE, needed)
     require_company(METHOD, expression.samples)
     if platform == "auto":
         platform = "rnaseq" if cohort.layer().unit == LOG2_TPM else "array"
-    background = reference_genes(library, "xcell-genes")
     ranked = expression.rows(shared_genes(METHOD, expression, background, FEWEST_GENES))
     sets = index_sets(signatures, ranked.row_of)
     types = library.table(f"xcell-spillover-{platform}").join(
@@ -74,6 +76,7 @@ def xcell(cohort: Cohort, options: Options) -> Result:
         expression,
         dict(zip(member_names("xcell", list(found)), found.values(), strict=True)),
         _markers(signatures),
+        only=needed,
         is_cohort_scaled=True,
         note=f"Calibration: {platform}.",
     )

@@ -1,6 +1,6 @@
 """An estimator's scores as result tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from vesica.cohort import Cohort
 from vesica.errors import NotApplicableError
 from vesica.matrix import Matrix
 from vesica.tables import SAMPLE_SCORES, Table, integer, score_rows, text
+from vesica_plugins.reference_matrix import genes_to_read
 from vesica_plugins.score_families import UNSCORED, unscored_rows
 
 IMMUNE_MARKERS = Table(
@@ -52,13 +53,14 @@ def immune_result(
     scores: Mapping[str, NDArray[np.float64]],
     markers: Mapping[str, Sequence[str]],
     *,
+    only: Iterable[str] = (),
     is_cohort_scaled: bool = False,
     why_null: str = TOO_FEW_MARKERS,
     note: str = "",
 ) -> Result:
     genes = {gene for listed in markers.values() for gene in listed}
     # A gap in one sample takes the gene from all of them, and so ties their scores together.
-    is_cohort_scaled |= len(expression.features) < len(cohort.layer().features)
+    is_cohort_scaled |= len(expression.features) < len(genes_to_read(cohort, only))
     unscored = unscored_rows(expression.samples, scores, why_null)
     filled = sum(bool(np.isfinite(values).any()) for values in scores.values())
     sentences = [
