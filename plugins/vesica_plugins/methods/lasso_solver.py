@@ -25,7 +25,7 @@ MOST_ROWS_TILED = 200
 
 
 @_kernel
-def _residuals(
+def martingale_residuals(
     predictor: Floats, weight: Floats, died: Floats, deaths: Floats, bounds: Indices, work: Floats
 ) -> None:
     """Fill `work` with each patient's risk, risk set's total, hazard and martingale residual."""
@@ -198,7 +198,7 @@ def solve(
         if size < 0:
             return True
         if steps == 0:
-            _residuals(predictor, weight, died, deaths, bounds, work)
+            martingale_residuals(predictor, weight, died, deaths, bounds, work)
         working, slope = listed[:size], np.empty(size)
         hessian, drift = _curvature(x, working, bounds, work), 0.0
         while drift < STALE_DRIFT and steps < MAX_STEPS:
@@ -215,6 +215,6 @@ def solve(
             goal = max(0.5 * tolerance, 0.01 * worst)
             step = _direction(hessian, slope, working, beta, l1, l2, goal)
             drift += _move(x, working, step, beta, predictor)
-            _residuals(predictor, weight, died, deaths, bounds, work)
+            martingale_residuals(predictor, weight, died, deaths, bounds, work)
         np.dot(x, work[3], gradient)
     return False
