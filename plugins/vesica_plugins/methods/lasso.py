@@ -93,10 +93,10 @@ class Lasso:
         saturated = self._saturated(weights) - self._saturated(np.ones_like(weights[:1]))
         means, errors = [], []
         for _, predictors in self._walk(weights, FOLD_TOLERANCE):
-            risks = np.exp(predictors)
-            whole = predictors[:, dead] - np.log(self._running(risks)[:, ends])
-            at_risk = np.maximum(self._running(risks * weights)[:, ends], 1e-300)
-            part = trained * (predictors[:, dead] - np.log(at_risk))
+            risks, of_dead = np.exp(predictors), predictors.take(dead, axis=1)
+            whole = of_dead - np.log(self._running(risks).take(ends, axis=1))
+            at_risk = np.maximum(self._running(risks * weights).take(ends, axis=1), 1e-300)
+            part = trained * (of_dead - np.log(at_risk))
             rows = 2 * ((part - whole).sum(axis=1) - saturated) / held_out
             means.append(rows @ shares)
             errors.append(np.sqrt((rows - means[-1]) ** 2 @ shares / (len(shares) - 1)))
@@ -105,8 +105,9 @@ class Lasso:
         return Curve(np.array(means), np.array(errors))
 
     def _is_past(self, means: list[float], errors: list[float]) -> bool:
-        lowest, last = int(np.argmin(means)), len(means) - 1
-        if last - lowest < RISING_STEPS or (np.diff(means[-RISING_STEPS - 1 :]) <= 0).any():
+        lowest, last = means.index(min(means)), len(means) - 1
+        recent = pairwise(means[-RISING_STEPS - 1 :])
+        if last - lowest < RISING_STEPS or any(after <= before for before, after in recent):
             return False
         is_high = means[last] > means[lowest] + ERRORS_ABOVE * errors[lowest]
         return bool(is_high or self.penalties[last] <= PENALTY_SHARE * self.penalties[lowest])

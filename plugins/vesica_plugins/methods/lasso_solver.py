@@ -53,18 +53,33 @@ def _curvature(x: Floats, working: Indices, bounds: Indices, work: Floats) -> Fl
         for i in range(bounds[s] + 1, bounds[s + 1]):
             inverse[i] = 1.0 / work[1, i - 1]
             root[i] = np.sqrt(work[0, i] * work[2, i] * work[1, i - 1] / work[1, i])
-    deviations = np.empty((len(working), n))
+    deviations = _sums_before(x, working, bounds, work[0])
     for a in range(len(working)):
         row, deviation = x[working[a]], deviations[a]
-        for s in range(len(bounds) - 1):
-            running = 0.0
-            # Unsigned, an index needs no test for counting from the end.
-            for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
-                deviation[k] = running
-                running += work[0, k] * row[k]
         for i in range(n):
             deviation[i] = root[i] * (row[i] - deviation[i] * inverse[i])
     return _gram(deviations)
+
+
+@_kernel
+def _sums_before(x: Floats, working: Indices, bounds: Indices, risk: Floats) -> Floats:
+    """Each feature's sum, weighted by risk, over the earlier patients of the stratum.
+
+    Four features go together, since each addition has to wait for the one before it.
+    """
+    sums, last = np.empty((len(working) + 3, len(risk))), len(working) - 1
+    for a in range(0, len(working), 4):
+        p, q = x[working[a]], x[working[min(a + 1, last)]]
+        r, s = x[working[min(a + 2, last)]], x[working[min(a + 3, last)]]
+        of_p, of_q, of_r, of_s = sums[a], sums[a + 1], sums[a + 2], sums[a + 3]
+        for stratum in range(len(bounds) - 1):
+            t = u = v = w = 0.0
+            # Unsigned, an index needs no test for counting from the end.
+            for i in range(np.uint64(bounds[stratum]), np.uint64(bounds[stratum + 1])):
+                of_p[i], of_q[i], of_r[i], of_s[i] = t, u, v, w
+                by = risk[i]
+                t, u, v, w = t + by * p[i], u + by * q[i], v + by * r[i], w + by * s[i]
+    return sums[: len(working)]
 
 
 @_kernel

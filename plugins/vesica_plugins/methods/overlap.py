@@ -26,7 +26,7 @@ def over_representation(is_listed: NDArray[np.bool_], sets: Sequence[ArrayLike])
     """Fisher's one-sided exact test. `is_listed` has one flag per gene of the background."""
     members, bounds = flatten(sets)
     sizes = np.diff(bounds)
-    overlap = np.diff(np.append(0, is_listed[members].cumsum())[bounds])
+    overlap = np.diff(np.flatnonzero(is_listed.take(members)).searchsorted(bounds))
     background, listed = len(is_listed), is_listed.sum()
     expected = sizes * (listed or np.nan) / background
     p_value = at_least(overlap, background, sizes, int(listed))
