@@ -47,8 +47,8 @@ def non_synonymous(cohort: Cohort) -> tuple[Cohort, pl.DataFrame]:
     )
     kind = classification.replace_strict(KIND_OF, default=None, return_dtype=pl.String)
     kept = calls.select("patient", "symbol", kind=kind, site=site).drop_nulls("kind")
-    once = kept.sort(pl.all()).unique(["patient", "symbol", "site"], keep="first")
-    return sequenced, once.sort(pl.all())
+    call = ["patient", "symbol", "site"]
+    return sequenced, kept.sort(pl.all()).unique(call, keep="first", maintain_order=True)
 
 
 def count_per_patient(sequenced: Cohort, calls: pl.DataFrame) -> NDArray[np.int64]:

@@ -66,8 +66,12 @@ class CohortMarts:
     def _read(self, mart: str, cohorts: Sequence[str]) -> dict[str, pl.DataFrame]:
         columns = ", ".join(("cohort", *_HELD[mart])) if mart in _HELD else "*"
         query = f"""select {columns} from marts.{mart}
-            where cohort in ({", ".join(["%s"] * len(cohorts))}) order by {_ORDER[mart]}"""
-        rows = (read_in_bulk if mart in _LARGE else read_frame)(self._db, query, list(cohorts))
+            where cohort in ({", ".join(["%s"] * len(cohorts))})"""
+        if mart in _LARGE:  # the server would sort these on disk
+            rows = read_in_bulk(self._db, query, list(cohorts))
+            rows = rows.sort(_ORDER[mart].split(", "), nulls_last=True)
+        else:
+            rows = read_frame(self._db, f"{query} order by {_ORDER[mart]}", list(cohorts))
         parts = rows.partition_by("cohort", as_dict=True)
         shown = _HELD.get(mart, rows.columns)
         return {name: parts.get((name,), rows.clear())[list(shown)] for name in cohorts}
