@@ -37,6 +37,7 @@ def deseq2(
             quiet=True,
             low_memory=True,
         )
+        del table  # PyDESeq2 has its own copy, and makes several more
         data.deseq2()
         last_term = np.eye(design.shape[1])[-1]
         test = DeseqStats(
