@@ -34,7 +34,7 @@ def run() -> Iterator[Comparison | Measurement]:
         goal=2,
         note=f"fractions differ by at most {differences.max():.2g}",
     )
-    growth = timed(lambda: cibersort(signature, many), repeats=1)[0] / seconds
+    growth = timed(lambda: cibersort(signature, many))[0] / seconds
     yield Measurement(
         "CIBERSORT's time for ten times the samples", f"{growth:.1f}×", "at most 13×", growth <= 13
     )
