@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vesica_plugins.methods.lasso_solver import Floats, Indices, solve
+from vesica_plugins.methods.lasso_solver import Floats, Indices, held_out_likelihoods, solve_each
 from vesica_plugins.methods.places import follow_up_places
 
 Rule = Literal["min", "1se"]
@@ -88,16 +88,12 @@ class Lasso:
         weights = (folds[self._order] != np.arange(folds.max() + 1)[:, None]).astype(np.float64)
         held_out = (1 - weights) @ self._event
         shares = held_out / held_out.sum()
-        dead = np.flatnonzero(self._event)
-        ends, trained = self._last_tied[dead], weights[:, dead]
-        saturated = self._saturated(weights) - self._saturated(np.ones_like(weights[:1]))
+        deaths, trained = self._deaths(np.ones_like(weights[:1])), self._deaths(weights)
+        outcomes = weights, self._event, deaths[0], trained, self._bounds
+        saturated = _saturated(deaths) - _saturated(trained)
         means, errors = [], []
         for _, predictors in self._walk(weights, FOLD_TOLERANCE):
-            risks, of_dead = np.exp(predictors), predictors.take(dead, axis=1)
-            whole = of_dead - np.log(self._running(risks).take(ends, axis=1))
-            at_risk = np.maximum(self._running(risks * weights).take(ends, axis=1), 1e-300)
-            part = trained * (of_dead - np.log(at_risk))
-            rows = 2 * ((part - whole).sum(axis=1) - saturated) / held_out
+            rows = 2 * (saturated - held_out_likelihoods(predictors, *outcomes)) / held_out
             means.append(rows @ shares)
             errors.append(np.sqrt((rows - means[-1]) ** 2 @ shares / (len(shares) - 1)))
             if means[-1] > RUINED * means[0] or (not whole_path and self._is_past(means, errors)):
@@ -123,11 +119,6 @@ class Lasso:
         n = len(self._event)
         return np.array([np.bincount(self._last_tied, row * self._event, n) for row in weights])
 
-    def _saturated(self, weights: Floats) -> Floats:
-        """The highest log likelihood that tied deaths allow, for each fit."""
-        deaths = self._deaths(weights)
-        return -(deaths * np.log(np.maximum(deaths, 1))).sum(axis=1)
-
     def _null_gradients(self, weights: Floats) -> Floats:
         jumps = self._deaths(weights) / np.maximum(self._running(weights), 1)
         hazards = self._running(jumps, step=-1)
@@ -144,11 +135,15 @@ class Lasso:
         betas, predictors = np.zeros_like(variance), np.zeros_like(weights)
         gradients, slack = self._null_gradients(weights), tolerance * float(sizes.min())
         for penalty in self.penalties:
-            fits = zip(weights, died, deaths, penalty * l1, penalty * l2, strict=True)
-            for fit, *state in zip(fits, betas, predictors, gradients, strict=True):
-                if not solve(self._x, self._bounds, *fit, slack, *state):
-                    return
+            fits = weights, died, deaths, penalty * l1, penalty * l2
+            if not solve_each(self._x, self._bounds, *fits, slack, betas, predictors, gradients):
+                return
             yield betas, predictors
+
+
+def _saturated(deaths: Floats) -> Floats:
+    """The highest log likelihood that tied deaths allow, for each fit."""
+    return -(deaths * np.log(np.maximum(deaths, 1))).sum(axis=1)
 
 
 def chosen_steps(

@@ -233,3 +233,49 @@ def solve(
             martingale_residuals(predictor, weight, died, deaths, bounds, work)
         np.dot(x, work[3], gradient)
     return False
+
+
+@_kernel
+def solve_each(
+    x: Floats,
+    bounds: Indices,
+    weights: Floats,
+    died: Floats,
+    deaths: Floats,
+    l1: Floats,
+    l2: Floats,
+    tolerance: float,
+    betas: Floats,
+    predictors: Floats,
+    gradients: Floats,
+) -> bool:
+    """`solve`, for a fit in each row. False as soon as one fails."""
+    for k in range(len(weights)):
+        fit, state = (weights[k], died[k], deaths[k]), (betas[k], predictors[k], gradients[k])
+        if not solve(x, bounds, *fit, l1[k], l2[k], tolerance, *state):
+            return False
+    return True
+
+
+@_kernel
+def held_out_likelihoods(
+    predictors: Floats,
+    weights: Floats,
+    event: Floats,
+    deaths: Floats,
+    trained_deaths: Floats,
+    bounds: Indices,
+) -> Floats:
+    """For each fit, the log likelihood of all patients less that of those it was trained on."""
+    added = np.zeros(len(weights))
+    for k in range(len(weights)):
+        for s in range(len(bounds) - 1):
+            everyone = trained = 1e-300
+            for i in range(bounds[s], bounds[s + 1]):
+                risk = np.exp(predictors[k, i])
+                everyone, trained = everyone + risk, trained + weights[k, i] * risk
+                added[k] += event[i] * (1 - weights[k, i]) * predictors[k, i]
+                if deaths[i]:
+                    added[k] += trained_deaths[k, i] * np.log(trained)
+                    added[k] -= deaths[i] * np.log(everyone)
+    return added
