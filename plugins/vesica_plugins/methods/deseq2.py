@@ -37,7 +37,9 @@ def deseq2(
             quiet=True,
             low_memory=True,
         )
-        del table  # PyDESeq2 has its own copy, and makes several more
+        # PyDESeq2 has its own copy, and makes several more.
+        del table
+        data.X = data.X.astype(np.promote_types(np.int32, np.min_scalar_type(-data.X.max() - 1)))
         data.deseq2()
         last_term = np.eye(design.shape[1])[-1]
         test = DeseqStats(

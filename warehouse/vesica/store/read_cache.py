@@ -33,7 +33,8 @@ class ReadCache:
 
     def keep(self, matrix_id: int, matrix: Matrix) -> Matrix:
         matrix.values.flags.writeable = False
-        while sum(kept.values.nbytes for kept in self._matrices.values()) > _MATRIX_BYTES:
+        room = max(_MATRIX_BYTES - matrix.values.nbytes, 0)
+        while sum(kept.values.nbytes for kept in self._matrices.values()) > room:
             del self._matrices[next(iter(self._matrices))]
         self._matrices[matrix_id] = matrix
         return matrix
