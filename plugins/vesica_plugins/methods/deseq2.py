@@ -21,6 +21,12 @@ def deseq2(
 
     from vesica_plugins.methods.deseq2_inference import BlockInference
 
+    class DataSet(DeseqDataSet):
+        def calculate_cooks(self) -> None:
+            # Its rough dispersions copy this layer four times: the peak of the whole fit.
+            self.layers["normed_counts"] = self.layers["normed_counts"].astype(np.float32)
+            super().calculate_cooks()
+
     table = pd.DataFrame(np.rint(np.asarray(counts).T).astype(np.int64))
     table = table.rename(index=str, columns=str)
     design = pd.DataFrame(design_matrix(contrast, covariates), index=table.index)
@@ -28,7 +34,7 @@ def deseq2(
     inference = BlockInference(n_cpus=1)
     factors = "ratio" if (table > 0).all().any() else "poscounts"
     with warnings.catch_warnings(action="ignore"):
-        data = DeseqDataSet(
+        data = DataSet(
             counts=table,
             metadata=design,
             design=design,
