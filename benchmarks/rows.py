@@ -10,7 +10,7 @@ def _comparison(row: Comparison) -> str:
     goal = (
         "" if row.goal is None else f"{row.goal:g}x" + ("" if ratio >= row.goal else ", **missed**")
     )
-    times = f"{row.seconds:.3g} s | {row.peer} | {row.peer_seconds:.3g} s"
+    times = f"{_seconds(row.seconds)} | {row.peer} | {_seconds(row.peer_seconds)}"
     return f"| {row.job} | {times} | {ratio:.1f}x | {goal} | {row.note} |"
 
 
@@ -27,3 +27,7 @@ def tables(rows: Sequence[Comparison | Measurement]) -> Iterator[str]:
     if measurements := [_measurement(row) for row in rows if isinstance(row, Measurement)]:
         header = "| job | measured | goal |\n|---|---|---|"
         yield "\n".join(["### Without a peer\n", header, *measurements])
+
+
+def _seconds(value: float) -> str:
+    return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
