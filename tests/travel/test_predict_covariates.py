@@ -108,10 +108,13 @@ def test_a_model_without_genes_needs_no_expression(cli, mixed):
     assert "give --expression" in cli("predict", "mixed", *flags).output
 
 
-def test_a_partial_score_is_the_same_beside_a_neighbour_who_has_the_gene(home, patients, saved):
+@pytest.mark.parametrize("scale", ["tpm", "log2"])
+def test_a_partial_score_is_the_same_beside_a_neighbour_who_has_the_gene(
+    home, patients, saved, scale
+):
     holed = pl.when(pl.col("gene") != "CTSE").then(FIRST)
     alone, beside = (
-        home.predict("mine", saved(rows), "tpm", logged=True, partial=True).samples.row(0)
+        home.predict("mine", saved(rows), scale, logged=scale == "tpm", partial=True).samples.row(0)
         for rows in (patients.select("gene", A=holed), patients.select("gene", A=holed, B=FIRST))
     )
     assert alone == beside and alone[1] is not None

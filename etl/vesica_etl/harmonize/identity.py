@@ -87,7 +87,7 @@ def _fingerprints(matrix: Matrix) -> Iterator[tuple[str, str]]:
     names = np.array([feature.upper().replace(".", "-") for feature in matrix.features])
     columns: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for start in range(0, len(matrix.samples), BLOCK):
-        block = np.ascontiguousarray(matrix.values[:, start : start + BLOCK].T)
+        block = matrix.values[:, start : start + BLOCK].T.copy()
         block[np.isnan(block)] = -np.inf
         for offset, values in enumerate(block):
             for kind, digest in _sample_digests(names, values):
