@@ -16,6 +16,9 @@ from vesica_plugins.methods.running_sum import RunningSums
 Floats = NDArray[np.float64]
 
 PERMUTATIONS_PER_BLOCK = 50
+# Unit vectors on this grid multiply exactly in double precision, in any order. So a ranking does
+# not depend on a worker's processor or number of threads.
+GRID = 2.0**-24
 
 
 @dataclass(frozen=True)
@@ -116,14 +119,15 @@ def _unit_residuals(values: ArrayLike, covariates: ArrayLike | None) -> NDArray[
         if covariates is not None:
             rows -= rows @ inverse @ others
         length = np.linalg.norm(rows, axis=1, keepdims=True)
-        residuals[block] = rows / np.where(length > 0, length, 1)
+        residuals[block] = np.rint(rows / (np.where(length > 0, length, 1) * GRID)) * GRID
     return residuals
 
 
 def _rankings(rows: NDArray[np.float32], directions: ArrayLike, df: int) -> tuple[Indices, Floats]:
-    r = np.asarray(directions) @ rows.T
+    exact = np.asarray(directions, dtype=np.float64)
+    r = np.hstack([exact @ rows[block].astype(np.float64).T for block in row_blocks(rows)])
     order = ranking_keys(r) & 0xFFFFFFFF
-    ordered = np.array([row.take(places) for row, places in zip(r, order, strict=True)], np.float64)
+    ordered = np.array([row.take(places) for row, places in zip(r, order, strict=True)])
     return order, ordered * np.sqrt(max(df, 1) / np.maximum(1 - ordered**2, 1e-6))
 
 
